@@ -2,13 +2,14 @@ package granted
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockagentcore"
 	"github.com/aws/smithy-go"
@@ -23,7 +24,10 @@ func init() {
 	register(kind{name: "agentRuntime", what: "an AgentCore runtime", service: "bedrock-agentcore", resourcePrefix: "runtime/", open: newAgentRuntime})
 }
 
-const keptAnswerBytes = 4 << 10
+const (
+	keptAnswerBytes = 4 << 10
+	agentEndpoint   = "/runtime-endpoint/"
+)
 
 var sessionID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{32,255}$`)
 
@@ -34,11 +38,12 @@ type agentRuntime struct {
 	arn    string
 	// endpoint is nil for the default one.
 	endpoint *string
+	shared   bool
 }
 
-func newAgentRuntime(config aws.Config, address arn.ARN) waker.Destination {
-	runtime, endpoint, named := strings.Cut(address.String(), "/runtime-endpoint/")
-	r := agentRuntime{client: bedrockagentcore.NewFromConfig(config), arn: runtime}
+func newAgentRuntime(config aws.Config, address resource) waker.Destination {
+	runtime, endpoint, named := strings.Cut(address.String(), agentEndpoint)
+	r := agentRuntime{client: bedrockagentcore.NewFromConfig(config), arn: runtime, shared: address.shared}
 	if named {
 		r.endpoint = &endpoint
 	}
@@ -49,7 +54,7 @@ func (r agentRuntime) Deliver(ctx context.Context, p wake.Packet) wake.Outcome {
 	// AgentCore's samples and frameworks read "prompt".
 	payload, _ := sjson.SetBytes(output(p), "prompt", p.Text) // The path is valid.
 	out, err := r.client.InvokeAgentRuntime(ctx, &bedrockagentcore.InvokeAgentRuntimeInput{
-		AgentRuntimeArn: &r.arn, Qualifier: r.endpoint, RuntimeSessionId: new(sessionOf(p)), ContentType: new("application/json"), Payload: payload,
+		AgentRuntimeArn: &r.arn, Qualifier: r.endpoint, RuntimeSessionId: new(r.sessionOf(p)), ContentType: new("application/json"), Payload: payload,
 	})
 	if err != nil {
 		outcome := failure("AgentCore", err)
@@ -67,10 +72,12 @@ func (r agentRuntime) Deliver(ctx context.Context, p wake.Packet) wake.Outcome {
 	return wake.Outcome{Response: string(answer), Receipt: waker.Receipt(answer, requestID)}
 }
 
-// sessionOf returns the target's ID or, if AgentCore would refuse that, one that stands for it.
-func sessionOf(p wake.Packet) string {
-	if sessionID.MatchString(p.Target.ID) {
+// sessionOf returns the target's ID or, if AgentCore would refuse that or it could be another scope's, one that stands for it.
+// AgentCore leaves it to its caller to keep users to their own sessions.
+func (r agentRuntime) sessionOf(p wake.Packet) string {
+	prefix := fmt.Sprintf("rouse-%.16x-", sha256.Sum256([]byte(p.Scope)))
+	if sessionID.MatchString(p.Target.ID) && (!r.shared || strings.HasPrefix(p.Target.ID, prefix)) {
 		return p.Target.ID
 	}
-	return "rouse-" + kv.Digest(p.Scope, p.Owner, p.Target.Kind, p.Target.ID)
+	return prefix + kv.Digest(p.Owner, p.Target.Kind, p.Target.ID)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 
@@ -33,7 +32,7 @@ type bus struct {
 	checkedAt atomic.Int64
 }
 
-func newBus(config aws.Config, address arn.ARN) waker.Destination {
+func newBus(config aws.Config, address resource) waker.Destination {
 	return &bus{client: eventbridge.NewFromConfig(config), arn: address.String()}
 }
 

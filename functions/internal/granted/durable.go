@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
@@ -19,7 +18,7 @@ func init() {
 }
 
 // newDurableFunction completes the callbacks for which executions of a Lambda durable function wait.
-func newDurableFunction(config aws.Config, _ arn.ARN) waker.Destination {
+func newDurableFunction(config aws.Config, _ resource) waker.Destination {
 	client := lambda.NewFromConfig(config)
 	return workflow{
 		service: "Lambda", spent: []string{"CallbackTimeoutException", "ResourceNotFoundException", "InvalidParameterValueException"},

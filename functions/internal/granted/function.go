@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/tidwall/gjson"
@@ -25,7 +24,7 @@ type function struct {
 	arn    string
 }
 
-func newFunction(config aws.Config, address arn.ARN) waker.Destination {
+func newFunction(config aws.Config, address resource) waker.Destination {
 	return function{lambda.NewFromConfig(config), address.String()}
 }
 

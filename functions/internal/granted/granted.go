@@ -37,7 +37,14 @@ type kind struct {
 	// takesToken is set if it resumes a workflow with the packet's Token.
 	takesToken bool
 	// open returns the resource's destination. One that sends evidence is a waker.EnvelopeDestination.
-	open func(aws.Config, arn.ARN) waker.Destination
+	open func(aws.Config, resource) waker.Destination
+}
+
+// resource is what a grant names.
+type resource struct {
+	arn.ARN
+	// shared says that more than one scope can reach it, by this grant or by others.
+	shared bool
 }
 
 var kinds []kind
@@ -82,10 +89,23 @@ func Parse(config aws.Config, text string) ([]waker.Grant, error) {
 		}
 		config.Region = address.Region
 		grants = append(grants, waker.Grant{
-			Grant: endpoint.Grant{Name: s.Name, Scopes: s.Scopes, TakesToken: k.takesToken}, Destination: k.open(config, address),
+			Grant:       endpoint.Grant{Name: s.Name, Scopes: s.Scopes, TakesToken: k.takesToken},
+			Destination: k.open(config, resource{address, s.sharedAmong(settings)}),
 		})
 	}
 	return grants, nil
+}
+
+// sharedAmong counts the endpoints of an AgentCore runtime as one resource.
+func (s setting) sharedAmong(all []setting) bool {
+	own, _, _ := strings.Cut(s.ARN, agentEndpoint)
+	var scopes []string
+	for _, other := range all {
+		if theirs, _, _ := strings.Cut(other.ARN, agentEndpoint); theirs == own {
+			scopes = append(scopes, other.Scopes...)
+		}
+	}
+	return slices.ContainsFunc(scopes, func(scope string) bool { return scope == endpoint.EveryScope || scope != scopes[0] })
 }
 
 func kindOf(s setting) (_ kind, _ arn.ARN, ok bool) {

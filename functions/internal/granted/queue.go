@@ -27,8 +27,8 @@ type queue struct {
 	url atomic.Pointer[string]
 }
 
-func newQueue(config aws.Config, address arn.ARN) waker.Destination {
-	return &queue{client: sqs.NewFromConfig(config), address: address}
+func newQueue(config aws.Config, address resource) waker.Destination {
+	return &queue{client: sqs.NewFromConfig(config), address: address.ARN}
 }
 
 func (q *queue) Deliver(ctx context.Context, p wake.Packet) wake.Outcome {

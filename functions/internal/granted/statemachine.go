@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"github.com/rouse/rouse/core/wording"
@@ -19,7 +18,7 @@ func init() {
 const maxCauseChars = 8000
 
 // newStateMachine completes tasks of Step Functions that wait for their token.
-func newStateMachine(config aws.Config, _ arn.ARN) waker.Destination {
+func newStateMachine(config aws.Config, _ resource) waker.Destination {
 	client := sfn.NewFromConfig(config)
 	return workflow{
 		service: "Step Functions", spent: []string{"TaskTimedOut", "TaskDoesNotExist", "InvalidToken"},
