@@ -46,6 +46,10 @@ func (c Call) triggerID() string {
 // Ask stores a request for a call. If the caller has one pending for the same call, it returns that.
 func (s Service) Ask(ctx context.Context, caller auth.Caller, call Call, summary string) (request Request, err error) {
 	digest := call.digest(caller)
+	call, tokens, err := call.withoutTokens()
+	if err != nil {
+		return request, err
+	}
 	openKey := backend.Key{Collection: openCollection, ID: kv.Digest(caller.Owner)}
 	err = kv.Retry(ctx, func() error {
 		listed, version, err := kv.Get[[]string](ctx, caller.Store, openKey)
@@ -71,10 +75,11 @@ func (s Service) Ask(ctx context.Context, caller auth.Caller, call Call, summary
 		if err != nil {
 			return err
 		}
+		r.Digest, r.HasTokens = digest, len(tokens) > 0
 		request = r.Request
 		list := kv.Put(openKey, append(open, r.ID), version)
 		list.Expires = r.RequestedAt.Add(kept)
-		return caller.Commit(ctx, backend.Commit{Writes: []backend.Write{r.write(), list}}, s.act("requested", r))
+		return caller.Commit(ctx, backend.Commit{Writes: append(r.storeTokens(tokens), r.write(), list)}, s.act("requested", r))
 	})
 	return request, err
 }
@@ -114,7 +119,7 @@ func (s Service) draft(ctx context.Context, caller auth.Caller, call Call, summa
 			Status: Pending, Owner: caller.Owner, Agent: caller.Origin.Agent, Tool: call.Tool, TriggerID: call.triggerID(), Summary: summary,
 			RequestedAt: now, ExpiresAt: now.Add(Patience),
 		},
-		Target: call.Target, Digest: call.digest(caller), Operator: caller.Operator, TokenID: caller.TokenID, Origin: caller.Origin,
+		Target: call.Target, Operator: caller.Operator, TokenID: caller.TokenID, Origin: caller.Origin,
 	}
 	r.Payload, err = kv.Spill(ctx, caller.Store, collection+"/"+r.ID, call.Arguments, kv.InlineBytes, now.Add(kept))
 	return r, err

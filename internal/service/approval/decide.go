@@ -55,7 +55,7 @@ func (s Service) Approve(ctx context.Context, caller auth.Caller, id string, ans
 	default:
 		r.Status, r.Result = Done, outcome.Result
 	}
-	if err := caller.Store.Commit(ctx, backend.Commit{Writes: []backend.Write{r.write()}}); err != nil {
+	if err := caller.Store.Commit(ctx, backend.Commit{Writes: append(r.dropTokens(), r.write())}); err != nil {
 		failure = errors.Join(failure, fmt.Errorf("store the outcome: %w", err))
 	}
 	return r.Request, failure
@@ -68,9 +68,13 @@ func (r stored) run(ctx context.Context, approver auth.Caller, run Runner) (Outc
 	if err != nil {
 		return Outcome{}, err
 	}
+	call, err := r.withTokens(ctx, approver.Store, Call{r.Tool, arguments, r.Target})
+	if err != nil {
+		return Outcome{}, err
+	}
 	asker := auth.Caller{Scope: approver.Scope, Store: approver.Store, Owner: r.Owner, Operator: r.Operator, TokenID: r.TokenID, Origin: r.Origin}
 	asker.Origin.Approval = r.Decision
-	return run(ctx, asker, Call{r.Tool, arguments, r.Target})
+	return run(ctx, asker, call)
 }
 
 // Deny ends a request with no change.
@@ -109,7 +113,7 @@ func (s Service) decide(ctx context.Context, caller auth.Caller, id string, answ
 			return apperr.New(apperr.Conflict, "the request is approved, and its change is being made; if it is not done by %s, approve it again", r.BusyUntil.Format(time.RFC3339))
 		}
 		r.BusyUntil = now.Add(2 * runTimeout)
-		return caller.Commit(ctx, backend.Commit{Writes: []backend.Write{r.write()}}, s.act(verdict, r))
+		return caller.Commit(ctx, backend.Commit{Writes: append(r.dropTokens(), r.write())}, s.act(verdict, r))
 	})
 	return r, err
 }

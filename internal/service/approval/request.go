@@ -80,6 +80,8 @@ type stored struct {
 	Operator bool         `json:"operator,omitzero"`
 	TokenID  string       `json:"tokenId,omitzero"`
 	Origin   audit.Origin `json:"origin"`
+	// HasTokens says that the call's callback tokens are in a secret record, and that it has their digests here.
+	HasTokens bool `json:"hasTokens,omitzero"`
 	// BusyUntil keeps a second approval from making the change while the first may still be at it.
 	BusyUntil time.Time `json:"busyUntil,omitzero"`
 

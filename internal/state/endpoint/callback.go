@@ -34,7 +34,16 @@ var sealedID = regexp.MustCompile(`^sealed_[0-9a-f]{32}$`)
 // Token is a callback token.
 type Token string
 
-func (t Token) id() string { return "sealed_" + kv.Digest(string(t)) }
+// TokenOf returns the token that a target of this kind and ID holds. It is empty for another kind, or for a token's digest.
+func TokenOf(kind, id string) Token {
+	if kind != CallbackKind || sealedID.MatchString(id) {
+		return ""
+	}
+	return Token(id)
+}
+
+// Digest is shown in the token's place.
+func (t Token) Digest() string { return "sealed_" + kv.Digest(string(t)) }
 
 func tokenKey(owner, id string) backend.Key {
 	return backend.Key{Collection: "callback-token", ID: kv.Digest(owner, id)}
@@ -44,14 +53,14 @@ func tokenKey(owner, id string) backend.Key {
 // Such a plan by default fires once. The token is empty if the plan has none, or has only the digest, as it does when it is read back.
 func TakeToken(planJSON []byte) (rest []byte, _ Token, err error) {
 	target := gjson.GetBytes(planJSON, "target")
-	token := Token(target.Get("id").Str)
+	token := TokenOf(target.Get("kind").Str, target.Get("id").Str)
 	switch {
-	case target.Get("kind").Str != CallbackKind || token == "" || sealedID.MatchString(string(token)):
+	case token == "":
 		return planJSON, "", nil
 	case len(token) > maxTokenBytes:
 		return nil, "", apperr.Field("/target/id", "id has %d bytes, and a callback token has at most %d; give the token alone", len(token), maxTokenBytes)
 	}
-	rest, err = sjson.SetBytes(planJSON, "target.id", token.id())
+	rest, err = sjson.SetBytes(planJSON, "target.id", token.Digest())
 	has := func(field string) bool { return gjson.GetBytes(planJSON, "lifecycle."+field).Exists() }
 	if err == nil && !has("oneShot") && !has("maxFirings") && !has("completeOnGoal") {
 		rest, err = sjson.SetBytes(rest, "lifecycle.oneShot", true)
@@ -99,7 +108,7 @@ func (t Token) Writes(ctx context.Context, store backend.Store, owner string, ta
 	if t == "" {
 		return nil, nil
 	}
-	write := kv.Put(tokenKey(owner, t.id()), t, backend.Any)
+	write := kv.Put(tokenKey(owner, t.Digest()), t, backend.Any)
 	write.Secret, write.Expires = true, now.Add(tokenLifetime)
 	return []backend.Write{write}, provide(ctx, store, target.Runtime, Endpoint{Grant: target.Runtime}, now)
 }

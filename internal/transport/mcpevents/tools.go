@@ -11,6 +11,7 @@ import (
 	"github.com/rouse/rouse/core/wording"
 	"github.com/rouse/rouse/internal/platform/apperr"
 	"github.com/rouse/rouse/internal/platform/kv"
+	"github.com/rouse/rouse/internal/state/endpoint"
 	"github.com/rouse/rouse/internal/state/subscription"
 	"github.com/rouse/rouse/internal/transport/tools"
 	"github.com/rouse/rouse/provider"
@@ -85,6 +86,8 @@ func (in subscribeRequest) target(caller tools.Caller) (*plan.Target, error) {
 		return nil, apperr.Field("/target", `nothing says who is to be woken; give a target such as {"runtime": "agent", "kind": "task", "id": "42"}`)
 	case target.IDFrom != "":
 		return nil, apperr.Field("/target/idFrom", "a subscription wakes one target; give its id, or create a trigger")
+	case target.Kind == endpoint.CallbackKind:
+		return nil, apperr.Field("/target/kind", "a callback token works once, and a subscription wakes at each event; create a trigger")
 	case len(target.Runtime+target.Kind+target.ID) > maxTargetBytes:
 		return nil, apperr.Field("/target", "target has over %d bytes; use shorter names", maxTargetBytes)
 	}
