@@ -43,6 +43,7 @@ conversations are left alone, unless you name their runtime or trigger.
 
 Nothing from a wake is put on the command line. Each text is cut to 4,000
 characters; quote them. A rouse inside the command reaches the same service.
+The command gets neither the service's keys nor its database's credentials.
 
 Without --exec, print the wakes that are waiting and then each new one.
 That changes nothing, unless --ack is given.

@@ -48,6 +48,23 @@ func TestWatchPassesAWakeAsDataAndResumes(t *testing.T) {
 	}
 }
 
+func TestAUsersCommandGetsNoneOfTheServicesSecrets(t *testing.T) {
+	user, s, _ := oneWakeWaits(t)
+	user = user.With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+s.Token, "OPENAI_API_KEY=the user's", "PGPASSWORD=hidden",
+		"ROUSE_SECRET_KEY=hidden", "ROUSE_OLD_SECRET_KEY=hidden", "ROUSE_MODEL_KEY=hidden")
+	onDatabase := user.With("ROUSE_DATABASE=postgres://rouse:hidden@db.invalid/rouse")
+	onDatabase.OK("watch", "--count", "1", "--exec", "env > exec")
+	onDatabase.OK("wait", "--until", "env > until")
+	for _, name := range []string{"exec", "until"} {
+		got := user.Read(name)
+		if strings.Contains(got, "hidden") || !strings.Contains(got, "the user's") || !strings.Contains(got, s.Token) {
+			t.Errorf("--%s ran with\n%s", name, got)
+		}
+	}
+	user.OK("wait", "--until", "env > own")
+	equal(t, "with no database, the password is the user's", strings.Contains(user.Read("own"), "PGPASSWORD=hidden"), true)
+}
+
 func TestAFailedCommandGetsItsWakeAgain(t *testing.T) {
 	user, s, id := oneWakeWaits(t)
 	user.Run("watch", "--count", "1", "--exec", "exit 3").Exits(1, id, "exit status 3", "next attempt")

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rouse/rouse/internal/platform/apperr"
+	"github.com/rouse/rouse/internal/platform/childenv"
 	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/service/wait"
 	"github.com/rouse/rouse/internal/state/source"
@@ -55,7 +56,7 @@ func findRepository(ctx context.Context, dir, named string) (gitHubRepository, e
 // output returns what a program prints, or nothing if it fails.
 func output(ctx context.Context, dir, program string, args ...string) string {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir = dir
+	command.Dir, command.Env = dir, childenv.Unprivileged()
 	out, err := command.Output()
 	if err != nil {
 		return ""
@@ -86,7 +87,7 @@ func (r gitHubRepository) token(ctx context.Context) string {
 	if token == "" {
 		gh := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", r.host)
 		// gh would give these for any host.
-		gh.Env = append(os.Environ(), "GH_ENTERPRISE_TOKEN=", "GITHUB_ENTERPRISE_TOKEN=")
+		gh.Env = append(childenv.Unprivileged(), "GH_ENTERPRISE_TOKEN=", "GITHUB_ENTERPRISE_TOKEN=")
 		if out, err := gh.Output(); err == nil {
 			token = string(out)
 		}

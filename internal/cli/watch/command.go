@@ -58,7 +58,7 @@ func (c Command) RunWith(ctx context.Context, input []byte, texts map[string]str
 	}
 	shell := shellCommand(ctx, c.Line)
 	shell.Dir = c.Dir
-	shell.Env = slices.Concat(shell.Environ(), env, variables(texts))
+	shell.Env = slices.Concat(environment(), env, variables(texts))
 	shell.Stdin, shell.Stdout, shell.Stderr = bytes.NewReader(append(bytes.TrimSpace(input), '\n')), c.Stdout, c.Stderr
 	shell.WaitDelay = stopGrace
 	switch err := shell.Run(); {

@@ -5,15 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
+
+	"github.com/rouse/rouse/internal/platform/childenv"
 )
 
 // maxBacklog is how many notifications a call may be behind. Past it the call fails, and resumes by its cursor.
@@ -63,8 +62,7 @@ func (w *stdioWire) process(ctx context.Context, method string) (*process, error
 		return nil, errSessionLost
 	}
 	command := exec.Command(w.address.Command[0], w.address.Command[1:]...)
-	// Rouse's own settings hold its operator's token.
-	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "ROUSE_") })
+	command.Env = childenv.Unprivileged()
 	for name, text := range w.address.Env {
 		command.Env = append(command.Env, name+"="+text)
 	}
