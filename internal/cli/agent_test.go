@@ -129,6 +129,42 @@ func TestACourierWatchesAgainWhatAKilledProcessWatched(t *testing.T) {
 	c.awaitWakes(`["delivered"]`)
 }
 
+func TestAConversationIsToldOfAWatchThatHasFailed(t *testing.T) {
+	t.Parallel()
+	c := startConversation(t)
+	id := c.tools.OK("wait", c.hooked(`{"log": "app.log", "match": "ready", "instruction": "Deploy now."}`)).Get("triggerId").Str
+	c.Write("app.log", "\xff\xfer\x00\n\x00")
+	told := c.event("Stop", "").Run("agent", "listen", "claude").Exits(2, "watch_failed", "has not come true", "UTF-16").Stderr
+	if strings.Contains(told, "Deploy") {
+		t.Errorf("it was told to go on:\n%s", told)
+	}
+	c.Run("wait", "--attach", id).Exits(1, "could not be watched").Prints("UTF-16")
+}
+
+func TestAConversationIsWokenByEachServiceThatItHasUsed(t *testing.T) {
+	t.Parallel()
+	c := startConversation(t)
+	c.tools.OK("wait", c.hooked(`{"event": "here"}`))
+	c.tools.OK("wait", c.hooked(`{"event": "here.later"}`))
+	s := binary.NewUser(t).Serve()
+	moved := c
+	moved.User = c.With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+s.Token)
+	mcptest.Client{}.Start(t, moved.Command("mcp", "--agent", "claude", "--mutations", "allow")).OK("wait", c.hooked(`{"event": "there"}`))
+	c.event("SessionEnd", "").OK("agent", "hook", "claude")
+	c.OK("emit", "here")
+	moved.OK("emit", "there")
+	c.awaitWakes(`["delivered"]`)
+	moved.awaitWakes(`["delivered"]`)
+
+	// The login service has the token of the other one.
+	killAll(t, " agent courier claude "+c.id)
+	c.OK("emit", "here.later")
+	login := moved.Start("agent", "serve")
+	defer login.Stop()
+	c.awaitWakes(`["delivered","delivered"]`)
+	equal(t, "resumes", strings.Count(c.Read("resumes"), c.id), 3)
+}
+
 func TestTheLoginServiceWakesAConversationAfterAReboot(t *testing.T) {
 	t.Parallel()
 	c := startConversation(t)

@@ -148,6 +148,15 @@ func TestWaitWatchesLocalThings(t *testing.T) {
 	equal(t, "the outcome", user.OK("wait", "--any", "--file", "absent", "--log", "app.log", "--match", "new", "--json").Get("outcome").Str, "log")
 }
 
+func TestAWaitEndsAtAURLThatCanNeverAnswer(t *testing.T) {
+	t.Parallel()
+	web := httptest.NewTLSServer(http.NotFoundHandler())
+	defer web.Close()
+	user := binary.NewUser(t)
+	user.Serve()
+	user.Run("wait", "--url", web.URL).Exits(1, "certificate")
+}
+
 func TestFilesMustExistTogether(t *testing.T) {
 	user, s := served(t)
 	user.Write("a", "")

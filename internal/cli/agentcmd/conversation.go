@@ -36,11 +36,13 @@ type conversation struct {
 	Command     []string `json:"command"`
 	Permissions []string `json:"permissions,omitzero"`
 	// Env holds what a courier that was not started by the agent needs of its environment.
-	Env     []string `json:"env,omitzero"`
-	Holders []holder `json:"holders,omitzero"`
-	// Asleep says that it may have a trigger or a wake, and so needs a courier.
-	Asleep bool     `json:"asleep,omitzero"`
-	Wake   handover `json:"wake,omitzero"`
+	Env      []string  `json:"env,omitzero"`
+	Holders  []holder  `json:"holders,omitzero"`
+	Services []service `json:"services,omitzero"`
+	Wake     handover  `json:"wake,omitzero"`
+	// Answered has the latest earlier wakes that the model has answered, since one service
+	// may still have to be told of that while another's wake is delivered.
+	Answered []handover `json:"answered,omitzero"`
 }
 
 // stage is how far a wake has come.
@@ -64,6 +66,10 @@ type handover struct {
 	Text       string `json:"text,omitzero"`
 	// IdleSince is when a turn ended with the wake taken, and not yet seen.
 	IdleSince time.Time `json:"idleSince,omitzero"`
+}
+
+func (h *handover) is(other handover) bool {
+	return h.ID == other.ID && h.Deliveries == other.Deliveries
 }
 
 func (h *handover) advance(from, to stage) bool {

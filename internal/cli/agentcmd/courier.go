@@ -14,6 +14,7 @@ import (
 	"github.com/rouse/rouse/internal/cli/kit"
 	"github.com/rouse/rouse/internal/cli/waitcmd"
 	"github.com/rouse/rouse/internal/cli/watch"
+	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/service/triggers"
 	"github.com/rouse/rouse/internal/state/wake"
 	"github.com/rouse/rouse/internal/transport/client"
@@ -26,22 +27,29 @@ const (
 	lockPatience = 2 * time.Second
 )
 
-func (r record) courierLock() *flock.Flock { return flock.New(r.file("courier.lock")) }
+func (r record) courierLock(at address) *flock.Flock {
+	return flock.New(r.file("courier-" + kv.Digest(at.variables()...) + ".lock"))
+}
 
-// ensureCourier marks the conversation as asleep, and starts its courier unless that is running.
-func (r record) ensureCourier() error {
-	c, err := r.update(func(c *conversation) { c.Asleep = true })
+// isHeld reports whether a process has a lock.
+func isHeld(lock *flock.Flock) (bool, error) {
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free, err
+}
+
+// ensureCourier marks the conversation as asleep on a service, and starts its courier for that one unless it is running.
+// The courier gets this process's token, so that must be for the same service, or env must take it away.
+func (r record) ensureCourier(at address, env ...string) error {
+	c, err := r.update(func(c *conversation) { c.service(at).Asleep = true })
 	if err != nil {
 		return err
 	}
-	probe := r.courierLock()
-	free, err := probe.TryRLock()
-	_ = probe.Close()
-	if !free {
+	if running, err := isHeld(r.courierLock(at)); running {
 		return err
 	}
 	// A second start leaves it nobody's child, since a program may end its server's whole tree of processes.
-	exited, err := kit.Detach(r.file("courier.log"), c.Env, commandName, "start", r.program.name, r.id)
+	exited, err := kit.Detach(r.file("courier.log"), slices.Concat(c.Env, env, at.variables()), commandName, "start", r.program.name, r.id)
 	if err != nil {
 		return err
 	}
@@ -61,12 +69,12 @@ func (r record) startCourier() error {
 	return err
 }
 
-// courier delivers the wakes of one conversation.
+// courier delivers the wakes that one service has for one conversation.
 type courier struct {
 	record
+	app     *kit.App
+	at      address
 	service *watch.Watcher
-	// turn is closed when the program that was last resumed has exited.
-	turn chan struct{}
 }
 
 // follow returns a watcher of the command's service, which starts a local one again if it stops.
@@ -90,8 +98,8 @@ func follow(ctx context.Context, a *kit.App, wanted func() bool) (*watch.Watcher
 func runCourier(ctx context.Context, a *kit.App, r record) (err error) {
 	ctx, stop := kit.Interruptible(ctx)
 	defer stop()
-	c := &courier{record: r}
-	a.Local = os.Getenv("ROUSE_URL") == "" // A later sign-in does not move the conversation's triggers.
+	c := &courier{record: r, app: a, at: givenAddress()}
+	a.Local = c.at.URL == "" // A later sign-in does not move the conversation's triggers.
 	if c.service, err = follow(ctx, a, r.exists); err != nil {
 		return err
 	}
@@ -104,11 +112,11 @@ func runCourier(ctx context.Context, a *kit.App, r record) (err error) {
 			}
 		}
 	}()
-	lock := r.courierLock()
+	lock := r.courierLock(c.at)
 	defer lock.Close()
 	// Whoever marks the conversation as asleep does so before trying the lock. So either they find it free, or this sees the mark.
 	for ctx.Err() == nil {
-		if state, err := r.read(); err != nil || !state.Asleep {
+		if state, err := r.read(); err != nil || !state.service(c.at).Asleep {
 			return err
 		}
 		patience, cancel := context.WithTimeout(ctx, lockPatience)
@@ -150,7 +158,7 @@ func (c *courier) work(ctx context.Context) {
 // keepWatchers starts again any process that watched a file or the like for the wait tool, and has gone.
 func (c *courier) keepWatchers(ctx context.Context) {
 	for goOn := true; goOn; goOn = client.Sleep(ctx, sweepInterval) {
-		if err := waitcmd.Restore(); err != nil {
+		if err := waitcmd.Restore(c.app); err != nil {
 			c.service.Notef("%v", err)
 		}
 	}
@@ -158,7 +166,7 @@ func (c *courier) keepWatchers(ctx context.Context) {
 
 // isNeeded takes the conversation's mark away, unless it has a live trigger or a wake. The mark goes first, so that a new one is kept.
 func (c *courier) isNeeded(ctx context.Context) (needed bool, err error) {
-	if _, err := c.update(func(c *conversation) { c.Asleep = false }); err != nil {
+	if _, err := c.update(func(state *conversation) { state.service(c.at).Asleep = false }); err != nil {
 		return true, err
 	}
 	// Wakes come second, so that a trigger that fires and ends meanwhile is found as one or the other.
@@ -168,8 +176,12 @@ func (c *courier) isNeeded(ctx context.Context) (needed bool, err error) {
 	for _, status := range []string{wake.Queued, wake.Held} {
 		needed = needed || mayHaveAny(ctx, c.service, client.ListWakes(wake.Filter{Status: status, Runtime: c.program.runtime(), Text: c.id}))
 	}
-	state, err := c.update(func(c *conversation) { c.Asleep = c.Asleep || needed })
-	return state.Asleep, errors.Join(err, ctx.Err())
+	_, err = c.update(func(state *conversation) {
+		s := state.service(c.at)
+		s.Asleep = s.Asleep || needed
+		needed = s.Asleep
+	})
+	return needed, errors.Join(err, ctx.Err())
 }
 
 // mayHaveAny is true also of a list that cannot be read.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"github.com/rouse/rouse/backend/backoff"
@@ -21,6 +23,7 @@ const (
 	// answerTimeout is how long a resumed program has to get its model's first reply.
 	answerTimeout = 15 * time.Minute
 	resumeLog     = "resumed.log"
+	answeredKept  = 32
 )
 
 var (
@@ -36,6 +39,12 @@ func (c *courier) deliver(ctx context.Context, w watch.Wake) error {
 		if attempt.Error == "" {
 			next.Deliveries++
 		}
+	}
+	// The couriers of a conversation's services take turns.
+	lock := flock.New(c.file("delivery.lock"))
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, lookInterval); err != nil {
+		return err
 	}
 	for tries := 0; ; {
 		var reached stage
@@ -62,11 +71,18 @@ func (c *courier) deliver(ctx context.Context, w watch.Wake) error {
 // step returns how far the wake has come, or nothing if it is time to resume the conversation.
 func (c *courier) step(state *conversation, next handover) stage {
 	w := &state.Wake
-	if w.ID != next.ID || w.Deliveries != next.Deliveries {
-		*w = next
-	}
 	if w.Stage == resumed && c.logShowsAnswer() {
 		w.Stage = answered
+	}
+	if slices.ContainsFunc(state.Answered, next.is) {
+		return answered
+	}
+	if !w.is(next) {
+		if w.Stage == answered {
+			earlier := state.Answered[max(0, len(state.Answered)-answeredKept):]
+			state.Answered = append(earlier, handover{ID: w.ID, Deliveries: w.Deliveries})
+		}
+		*w = next
 	}
 	switch {
 	case w.Stage == answered:
@@ -82,13 +98,12 @@ func (c *courier) step(state *conversation, next handover) stage {
 	return w.Stage
 }
 
-func (c *courier) isResuming() bool {
-	select {
-	case <-c.turn:
-		return false
-	default:
-		return c.turn != nil
-	}
+// turnLock is held until the program that a courier has resumed exits.
+func (r record) turnLock() *flock.Flock { return flock.New(r.file("turn.lock")) }
+
+func (r record) isResuming() bool {
+	held, err := isHeld(r.turnLock())
+	return held && err == nil
 }
 
 func (c *courier) readLog() string {
@@ -118,13 +133,16 @@ func (c *courier) resume(ctx context.Context, state conversation) error {
 	if _, err := c.update(func(state *conversation) { state.Wake.Stage = resumed }); err != nil {
 		return err
 	}
+	turn := c.turnLock()
+	if err := turn.Lock(); err != nil {
+		return err
+	}
 	if err := command.Start(); err != nil {
+		_ = turn.Close()
 		return fmt.Errorf("start %s in %s: %w", c.program.title, state.Folder, err)
 	}
-	turn := make(chan struct{})
-	c.turn = turn
 	go func() {
-		defer close(turn)
+		defer turn.Close()
 		_ = command.Wait() // The log says more than the status, which can be 0 although the model saw nothing.
 	}()
 	tooLate := time.AfterFunc(answerTimeout, func() { _ = command.Process.Signal(os.Interrupt) })

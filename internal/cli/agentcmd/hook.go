@@ -108,7 +108,7 @@ func (c *conversation) note(in hookInput, a agent) (output any) {
 func (p *program) sleepingIn(folder string) []string {
 	ids := []string{}
 	for _, r := range p.records() {
-		if c, err := r.read(); err == nil && c.Asleep && c.Folder == folder && !c.isOpen() {
+		if c, err := r.read(); err == nil && c.isAsleep() && c.Folder == folder && !c.isOpen() {
 			ids = append(ids, r.id)
 		}
 	}

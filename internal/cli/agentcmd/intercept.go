@@ -26,15 +26,14 @@ func Interceptor(ctx context.Context, a *kit.App, name string) (mcpserver.Interc
 	if err != nil {
 		return nil, err
 	}
-	service, err := serviceVariables(ctx, a)
-	return mcpserver.Interceptor(conversations{p, service}.intercept).Then(waits.intercept), err
+	at, err := addressOf(ctx, a)
+	return mcpserver.Interceptor(conversations{p, at}.intercept).Then(waits.intercept), err
 }
 
 // conversations makes the one that calls a tool the call's target.
 type conversations struct {
 	program *program
-	// service holds the variables with which another process reaches the same service.
-	service []string
+	service address
 }
 
 func (s conversations) intercept(ctx context.Context, call mcpserver.Call, next mcpserver.Handler) *mcp.CallToolResult {
@@ -56,7 +55,7 @@ func (s conversations) intercept(ctx context.Context, call mcpserver.Call, next 
 	call.Target = r.target()
 	result := next(ctx, call)
 	// The courier may have found nothing to wait for just before this call.
-	if err := r.ensureCourier(); err != nil {
+	if err := r.ensureCourier(s.service); err != nil {
 		return mcpserver.Refuse(err)
 	}
 	if s.program.isDeaf(c) && (call.Params.Name == tools.WaitTool || call.Params.Name == "trigger_create") {
@@ -79,12 +78,12 @@ func (s conversations) enrol(id string) (r record, c conversation, err error) {
 		return r, c, err
 	}
 	c, err = r.update(func(c *conversation) {
-		c.Env = slices.Concat(environment(slices.Concat([]string{"PATH"}, folderVariables, s.program.settingsVariables)...), s.service)
+		c.Env = environment(slices.Concat([]string{"PATH"}, folderVariables, s.program.settingsVariables)...)
 	})
 	if err != nil {
 		return r, c, err
 	}
-	return r, c, r.ensureCourier()
+	return r, c, r.ensureCourier(s.service)
 }
 
 func describeWithoutHook(r record) error {

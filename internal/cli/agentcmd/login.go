@@ -87,14 +87,14 @@ func serveAtLogin(ctx context.Context, a *kit.App) error {
 	if err != nil {
 		return err
 	}
-	if err := waitcmd.Restore(); err != nil {
+	if err := waitcmd.Restore(a); err != nil {
 		a.Notef("%v", err)
 	}
 	for isAnySetUp() {
 		for _, p := range programs {
 			// A deployment that cannot be reached must not hold up the conversations that use another service.
 			brief, cancel := context.WithTimeout(ctx, sweepInterval/4)
-			if err := p.sweep(brief, service); err != nil {
+			if err := p.sweep(brief, a, service); err != nil {
 				a.Notef("%s: %v", p.name, err)
 			}
 			cancel()
@@ -107,28 +107,38 @@ func serveAtLogin(ctx context.Context, a *kit.App) error {
 	return nil
 }
 
-// sweep starts the courier of each conversation that is asleep or has a wake, and forgets those that have long had neither.
-func (p *program) sweep(ctx context.Context, service client.Sender) (err error) {
-	idle := slices.DeleteFunc(p.records(), func(r record) bool {
+// sweep starts the couriers of each conversation that is asleep or has a wake, and forgets those that have long had neither.
+func (p *program) sweep(ctx context.Context, a *kit.App, service client.Sender) (err error) {
+	records := p.records()
+	if len(records) == 0 {
+		return nil
+	}
+	own, unreached := addressOf(ctx, a)
+	idle := slices.DeleteFunc(records, func(r record) bool {
 		c, _ := r.read()
-		if c.Asleep {
-			err = errors.Join(err, r.ensureCourier())
+		for _, s := range c.Services {
+			if s.Asleep && s.address == own {
+				err = errors.Join(err, r.ensureCourier(own))
+			} else if s.Asleep {
+				err = errors.Join(err, r.ensureCourier(s.address, "ROUSE_TOKEN=", kit.DatabaseVariable+"="))
+			}
 		}
-		return c.Asleep
+		return c.service(own).Asleep
 	})
-	if len(idle) == 0 {
-		return err
+	if len(idle) == 0 || unreached != nil {
+		return errors.Join(err, unreached)
 	}
 	for w, unlisted := range client.ListWakes(wake.Filter{Runtime: p.runtime(), Status: wake.Queued}).All(ctx, service, 0) {
 		if unlisted != nil {
 			return errors.Join(err, unlisted)
 		}
 		if i := slices.IndexFunc(idle, func(r record) bool { return r.id == w.Value.Target.ID }); i >= 0 {
-			err = errors.Join(err, idle[i].ensureCourier())
+			err = errors.Join(err, idle[i].ensureCourier(own))
 		}
 	}
 	for _, r := range idle {
-		if info, absent := os.Stat(r.path()); absent == nil && time.Since(info.ModTime()) > keptFor {
+		c, _ := r.read()
+		if info, absent := os.Stat(r.path()); absent == nil && !c.isAsleep() && time.Since(info.ModTime()) > keptFor {
 			err = errors.Join(err, os.RemoveAll(r.dir))
 		}
 	}

@@ -113,7 +113,7 @@ func conclude(a *kit.App, p *program, f setupFlags, changed bool) {
 // forgetConversations ends the couriers and listeners, which leave with their records.
 func (p *program) forgetConversations(a *kit.App) error {
 	for _, r := range p.records() {
-		if c, _ := r.read(); c.Asleep {
+		if c, _ := r.read(); c.isAsleep() {
 			a.Notef("If the conversation %s in %s is still asleep, it will not be woken.", c.ID, c.Folder)
 		}
 	}

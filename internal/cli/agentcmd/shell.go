@@ -9,7 +9,6 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/rouse/rouse/core/plan"
-	"github.com/rouse/rouse/internal/cli/home"
 	"github.com/rouse/rouse/internal/cli/kit"
 	"github.com/rouse/rouse/internal/transport/tools"
 )
@@ -17,34 +16,11 @@ import (
 // triggerCommand finds a shell command that may give Rouse a plan.
 var triggerCommand = regexp.MustCompile(`\brouse\b.*\btrigger\s+(plan|create|update)\b`)
 
-// serviceVariables returns those with which another process reaches this command's service. It starts a local one if none runs.
-func serviceVariables(ctx context.Context, a *kit.App) ([]string, error) {
-	t, err := a.Choose()
-	if err != nil {
-		return nil, err
-	}
-	data := ""
-	if t.URL == "" {
-		data = t.Data
-	}
-	if t.URL == "" && !kit.IsDatabase(data) {
-		if err := a.StartBackground(ctx, data); err != nil {
-			return nil, err
-		}
-		found, err := home.Find(data)
-		if err != nil {
-			return nil, err
-		}
-		data = found.Data
-	}
-	return []string{"ROUSE_URL=" + t.URL, "ROUSE_DATA=" + data, "ROUSE_SCOPE=" + a.ActingScope()}, nil
-}
-
 // enrolForShell starts the courier before a shell command runs, so that it has the agent's environment and not the command's.
 func (p *program) enrolForShell(ctx context.Context, a *kit.App, id string) error {
-	service, err := serviceVariables(ctx, a)
+	at, err := addressOf(ctx, a)
 	if err == nil {
-		_, _, err = conversations{p, service}.enrol(id)
+		_, _, err = conversations{p, at}.enrol(id)
 	}
 	return err
 }
@@ -60,7 +36,7 @@ func WithConversation(ctx context.Context, a *kit.App, text []byte, send func(te
 	if err != nil || !tools.NeedsTarget(asJSON) {
 		return send(text) // The service says best what is wrong with it.
 	}
-	service, err := serviceVariables(ctx, a)
+	at, err := addressOf(ctx, a)
 	if err != nil {
 		return err
 	}
@@ -68,10 +44,10 @@ func WithConversation(ctx context.Context, a *kit.App, text []byte, send func(te
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(service, func(entry string) bool { return !slices.Contains(c.Env, entry) }) {
+	if !c.hasUsed(at) {
 		return kit.Usagef("this conversation takes its wakes from another service or scope; use that one, or give the plan a target")
 	}
-	if err := r.ensureCourier(); err != nil {
+	if err := r.ensureCourier(at); err != nil {
 		return err
 	}
 	if err := send(tools.WithTarget(asJSON, r.target())); err != nil {
@@ -81,7 +57,7 @@ func WithConversation(ctx context.Context, a *kit.App, text []byte, send func(te
 		a.Notef("%s", r.program.deafAdvice)
 	}
 	// The courier may have found nothing to wait for just before the trigger was made.
-	return r.ensureCourier()
+	return r.ensureCourier(at)
 }
 
 // enclosingConversation returns the one on record in the nearest agent program above this process.

@@ -118,10 +118,12 @@ func (t *tail) probe(ctx context.Context) (found []sighting, err error) {
 	}
 	for _, f := range t.files {
 		more, err := t.read(ctx, f, limit-len(found))
-		if err != nil {
+		found = append(found, more...)
+		if err != nil && len(found) > 0 {
+			return found, nil //nolint:nilerr // These lines are not read again, and the next look meets the error.
+		} else if err != nil {
 			return nil, err
 		}
-		found = append(found, more...)
 	}
 	for len(t.files) > 2 && len(found) < limit {
 		_ = t.files[0].Close()

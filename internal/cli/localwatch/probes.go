@@ -3,6 +3,7 @@ package localwatch
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,13 +17,17 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/rouse/rouse/backend/backoff"
+	"github.com/rouse/rouse/internal/access/auth"
 	"github.com/rouse/rouse/internal/cli/watch"
 	"github.com/rouse/rouse/internal/platform/apperr"
+	"github.com/rouse/rouse/internal/platform/childenv"
 	"github.com/rouse/rouse/internal/service/wait"
 )
 
 const (
 	answerTimeout = 10 * time.Second
+	probeTries    = 3
 	// A shell exits with these if it cannot run a command, or cannot find it.
 	exitCannotRun, exitNotFound = 126, 127
 )
@@ -35,9 +40,9 @@ func (r *Runner) probeFor(w wait.Watch) (look probe, release func()) {
 	case wait.File:
 		look = fileProbe(r.path(w), w.Subject)
 	case wait.Port:
-		look = portProbe(w.Subject)
+		look = portProbe(w.Subject, r.doubter(w))
 	case wait.URL:
-		look = urlProbe(w)
+		look = urlProbe(w, r.doubter(w))
 	case wait.PID:
 		look = processProbe(pidOf(w), start.Identity)
 	case wait.GitRef:
@@ -48,7 +53,54 @@ func (r *Runner) probeFor(w wait.Watch) (look probe, release func()) {
 	default:
 		look = commandProbe(r.Dir, w.Subject, r.Notef)
 	}
-	return look, release
+	return persistent(look), release
+}
+
+// persistent gives a probe a few tries, so that its error is one that lasts.
+func persistent(look probe) probe {
+	return func(ctx context.Context) ([]sighting, error) {
+		for tries := 1; ; tries++ {
+			found, err := look(ctx)
+			if err == nil {
+				return found, nil
+			}
+			if tries == probeTries || backoff.Sleep(ctx, slowPauses.Pause(tries)) != nil {
+				return nil, lastingError{err}
+			}
+		}
+	}
+}
+
+// ErrCannotWatch matches the error of a Runner that can no longer look at something.
+var ErrCannotWatch = errors.New("it cannot be watched")
+
+type lastingError struct{ error }
+
+func (e lastingError) Unwrap() []error { return []error{e.error, ErrCannotWatch} }
+
+// doubter returns what tells the user, once, of a failure to connect that looks like a mistake.
+// A new site's name or certificate may yet come, so that is no reason to give up.
+func (r *Runner) doubter(w wait.Watch) func(error) {
+	var once sync.Once
+	note := func(cause error) { once.Do(func() { r.Notef("Rouse keeps trying %s, but: %v", w.Shown(), cause) }) }
+	return func(err error) {
+		if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+			note(lookup)
+		} else if cause := tlsMistake(err); cause != nil {
+			note(cause)
+		}
+	}
+}
+
+// tlsMistake returns the cause, if a server has answered but an https URL cannot work with it.
+func tlsMistake(err error) error {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return untrusted
+	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return http.ErrSchemeMismatch
+	}
+	return nil
 }
 
 func state(ready bool, data map[string]any) []sighting { return []sighting{{ready: ready, data: data}} }
@@ -71,17 +123,18 @@ func fileProbe(path, written string) probe {
 	}
 }
 
-func portProbe(address string) probe {
+func portProbe(address string, doubt func(error)) probe {
 	return func(ctx context.Context) ([]sighting, error) {
 		connection, err := (&net.Dialer{Timeout: answerTimeout}).DialContext(ctx, "tcp", address)
 		if err == nil {
 			_ = connection.Close()
 		}
+		doubt(err)
 		return state(err == nil, map[string]any{"address": address}), nil
 	}
 }
 
-func urlProbe(w wait.Watch) probe {
+func urlProbe(w wait.Watch, doubt func(error)) probe {
 	client := &http.Client{Timeout: answerTimeout}
 	return func(ctx context.Context) ([]sighting, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.Subject, nil)
@@ -89,10 +142,14 @@ func urlProbe(w wait.Watch) probe {
 			return nil, err
 		}
 		status := 0
-		if response, err := client.Do(request); err == nil {
+		response, err := client.Do(request)
+		if err == nil {
 			status = response.StatusCode
 			_ = response.Body.Close()
+		} else if cause := tlsMistake(err); cause != nil && auth.Loopback(w.Subject) {
+			return nil, cause // No authority is about to give this machine a certificate.
 		}
+		doubt(err)
 		return state(status/100 == 2, map[string]any{"url": w.Shown(), "status": status}), nil
 	}
 }
@@ -128,7 +185,7 @@ func refProbe(dir, ref, last string) probe {
 // resolveRef returns the commit that a ref names, or nothing if there is no such ref.
 func resolveRef(ctx context.Context, dir, ref string) (string, error) {
 	git := exec.CommandContext(ctx, "git", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	git.Dir = dir
+	git.Dir, git.Env = dir, childenv.Unprivileged()
 	out, err := git.Output()
 	exit, hasRun := errors.AsType[*exec.ExitError](err)
 	switch {

@@ -46,6 +46,8 @@ func exitFor(e wake.Envelope) error {
 	switch {
 	case e.TimedOut():
 		return ExitError{errors.New("the wait timed out"), exitTimeout}
+	case e.Outcome == wait.OutcomeWatchFailed && len(e.Evidence) == 1 && e.Evidence[0].Name == wait.FailedEvent:
+		return errors.New("something on this machine could not be watched")
 	case len(e.Evidence) != 1 || e.Evidence[0].Name != wait.PullRequestEvent: // A plan can give its branches any name.
 		return nil
 	case e.Outcome == wait.OutcomeClosed:

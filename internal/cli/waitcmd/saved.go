@@ -34,6 +34,8 @@ type saved struct {
 	HasInner bool `json:"hasInner,omitzero"`
 	// Detached marks a wait that no command blocks on.
 	Detached bool `json:"detached,omitzero"`
+	// Failure, once set, is why a watch of such a wait has failed. All that is left is to tell its target.
+	Failure string `json:"failure,omitzero"`
 }
 
 func savedDir() (string, error) {
@@ -96,8 +98,8 @@ func load(path string) (s saved, err error) {
 	return s, nil
 }
 
-// detach starts a process that reports the wait's local things until its trigger ends.
-func (s saved) detach() error {
+// detach starts a process that reports the wait's local things until its trigger ends. It adds env to this one's environment.
+func (s saved) detach(env ...string) error {
 	dir, err := savedDir()
 	if err != nil {
 		return err
@@ -106,7 +108,7 @@ func (s saved) detach() error {
 	if s.URL == "" {
 		args = append(args, "--local")
 	}
-	_, err = kit.Detach(filepath.Join(dir, "detached.log"), []string{"ROUSE_URL=" + s.URL, "ROUSE_DATA=" + s.Data, "ROUSE_SCOPE=" + s.Scope}, args...)
+	_, err = kit.Detach(filepath.Join(dir, "detached.log"), append(env, "ROUSE_URL="+s.URL, "ROUSE_DATA="+s.Data, "ROUSE_SCOPE="+s.Scope), args...)
 	return err
 }
 
@@ -128,7 +130,12 @@ func Prepare(ctx context.Context, a *kit.App, o wait.Options, dir string, target
 }
 
 // Restore starts again the process of each wait that Prepare has made, if that has gone, as after a kill or a reboot.
-func Restore() error {
+// Only a wait of the service that a uses is given a's token.
+func Restore(a *kit.App) error {
+	own, err := a.Choose()
+	if err != nil {
+		return err
+	}
 	dir, err := savedDir()
 	if err != nil {
 		return err
@@ -144,8 +151,12 @@ func Restore() error {
 		}
 		f := files(filepath.Join(dir, strings.TrimSuffix(entry.Name(), ".json")))
 		s, err := load(f.record())
-		if s.Detached && !f.hasDetachedProcess() {
+		switch {
+		case !s.Detached || f.hasDetachedProcess():
+		case s.URL == own.URL && (s.URL != "" || s.Data == own.Data):
 			err = s.detach()
+		default:
+			err = s.detach("ROUSE_TOKEN=", kit.DatabaseVariable+"=")
 		}
 		failures = append(failures, err)
 	}

@@ -211,8 +211,7 @@ func (w *waiter) run(parent context.Context, resumed bool, start func(context.Co
 		if !takeCharge(ctx) {
 			return
 		}
-		runner := localwatch.Runner{Set: w.Set, Resumed: resumed, Emit: w.emit, Notef: w.Notef}
-		if err := runner.Run(ctx, func() { close(looked) }); err != nil {
+		if err := w.watchLocal(ctx, resumed, func() { close(looked) }); err != nil {
 			cancel(err)
 		}
 	})
