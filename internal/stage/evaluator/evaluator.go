@@ -17,6 +17,7 @@ import (
 	"github.com/rouse/rouse/internal/platform/metrics"
 	"github.com/rouse/rouse/internal/state/eventlog"
 	"github.com/rouse/rouse/internal/state/lane"
+	"github.com/rouse/rouse/internal/state/source"
 )
 
 const (
@@ -40,6 +41,8 @@ type Config struct {
 	Retention time.Duration
 	// ModelName is that of whatever gives semantic verdicts. They are cached under it.
 	ModelName string
+	// Inlets are the deployment's subscriptions to buses, topics and queues, for which deadlines wait.
+	Inlets []source.Inlet
 }
 
 // Evaluator is the stage. It is safe for concurrent use.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/internal/state/eventlog"
 	"github.com/rouse/rouse/internal/state/lane"
+	"github.com/rouse/rouse/internal/state/source"
 )
 
 const (
@@ -27,7 +29,7 @@ func (r *run) takeEvents(ctx context.Context, m lane.Message) error {
 			return err
 		}
 		page := r.newPage()
-		page.Belated = events[0].Arguments != "" || m.Source != nil || m.Unparks != ""
+		page.Belated = events[0].Arguments != "" || m.Source != nil || m.Unparks != "" || strings.HasPrefix(events[0].Source, source.InletPrefix)
 		if err := r.log.Append(ctx, page, events, r.forgetAt()); err != nil {
 			return err
 		}

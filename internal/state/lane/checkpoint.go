@@ -169,4 +169,6 @@ type OutageState struct {
 	LoggedTo int64 `json:"loggedTo,omitzero"`
 	// HoldUntil is when the last wait for retrying senders ends.
 	HoldUntil int64 `json:"holdUntil,omitzero"`
+	// DownSince is the start of an outage that the lane's next later message ends. An import leaves one.
+	DownSince int64 `json:"downSince,omitzero"`
 }

@@ -108,6 +108,9 @@ type Coverage struct {
 	Ended bool `json:"ended,omitzero"`
 	// AdoptedBy is the subscription's source, if clauses that name none are to wait for it too.
 	AdoptedBy string `json:"adoptedBy,omitzero"`
+	// Down and Up stand alone, and speak for all sources: Rouse took no events from this message on, or takes them again.
+	Down bool `json:"down,omitzero"`
+	Up   bool `json:"up,omitzero"`
 }
 
 // Gap is a span of time in which events may have gone unseen.
