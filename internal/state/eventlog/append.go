@@ -8,12 +8,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rouse/rouse/backend"
+	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/internal/platform/kv"
+	"github.com/rouse/rouse/internal/state/eventjson"
 	"github.com/rouse/rouse/internal/state/lane"
 )
 
 const (
 	identities      = "event-ids"
+	happenings      = "event-happenings"
 	generatedPrefix = "evt_"
 
 	// A page is read whole for one event, so it is kept small.
@@ -47,6 +50,9 @@ func Fitting(events []lane.Event, writes int) int {
 		if e.ID != "" {
 			writes--
 		}
+		if e.Happening != "" {
+			writes--
+		}
 		if i > 0 && (size > pageBytes || writes < 0) {
 			return i
 		}
@@ -63,6 +69,9 @@ func (w *Writer) Append(ctx context.Context, page *Page, events []lane.Event, fo
 func (w *Writer) append(ctx context.Context, page *Page, events []lane.Event, derivation *Derivation, forget time.Time) error {
 	events, err := w.withoutDuplicates(ctx, events)
 	if err != nil {
+		return err
+	}
+	if err := w.markCopies(ctx, events, forget); err != nil {
 		return err
 	}
 	page.Events = make([]Entry, len(events))
@@ -153,6 +162,29 @@ func (w *Writer) withoutDuplicates(ctx context.Context, events []lane.Event) (fr
 		}
 	}
 	return fresh, nil
+}
+
+// markCopies marks each event whose happening the log has already, from another source. Only the log can tell:
+// a copy that reached Rouse first may never have been stored.
+func (w *Writer) markCopies(ctx context.Context, events []lane.Event, forget time.Time) error {
+	for i, e := range events {
+		if e.Happening == "" {
+			continue
+		}
+		key := backend.Key{Collection: happenings, ID: e.Happening}
+		first, version, err := kv.Get[string](ctx, w.area, key)
+		switch {
+		case err != nil:
+			return err
+		case version == backend.Absent:
+			write := kv.Put(key, e.Source, backend.Any)
+			write.Expires = forget
+			w.area.Write(write)
+		default:
+			eventjson.SetAttribute(&events[i], core.CopyAttribute, first)
+		}
+	}
+	return nil
 }
 
 // hasGenerated reports whether e repeats an event that the log named. Such an

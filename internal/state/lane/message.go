@@ -41,6 +41,8 @@ type Event struct {
 	Clamp bool `json:"clamp,omitzero"`
 	// Test says that the operator posted the event, which may therefore stand in for a source's.
 	Test bool `json:"test,omitzero"`
+	// Happening, if set, is the same in each source's copy of one thing. The log marks all copies but the first that it gets.
+	Happening string `json:"happening,omitzero"`
 	// Data is valid JSON, and never empty.
 	Data json.RawMessage `json:"data"`
 	// Attributes is a JSON object of what the sender said outside the data, or nil.
