@@ -8,26 +8,35 @@ import (
 	"time"
 
 	"github.com/rouse/rouse/backend"
-	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/internal/platform/kv"
-	"github.com/rouse/rouse/internal/state/eventjson"
+	"github.com/rouse/rouse/internal/state/eventlog"
 	"github.com/rouse/rouse/internal/state/lane"
 	"github.com/rouse/rouse/internal/state/poll/github"
 )
 
 const (
-	// happeningsKeptFor outlasts the three days in which GitHub can redeliver.
-	happeningsKeptFor = 4 * 24 * time.Hour
+	// happeningsKeptFor lets a source that has been down for weeks catch up.
+	happeningsKeptFor = eventlog.DefaultRetention
 	maxHappenings     = 50
-	// maxSkew is by how much a delivery may seem to come before what it tells of, and how far apart two sources' copies may be.
+	// maxSkew is by how much the dates of two copies may disagree.
 	maxSkew = 10 * time.Minute
 )
 
 // happening is one thing that has happened at GitHub, of which each webhook and each poll can bring a copy.
 type happening struct {
-	At int64 `json:"at"`
+	span
 	// Twins has the copies in the order in which they came.
 	Twins []twin `json:"twins"`
+}
+
+// span is the time within which something happened, in milliseconds. A delivery can come long after that.
+type span struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+}
+
+func (s span) overlaps(other span) bool {
+	return max(s.From, other.From)-min(s.To, other.To) <= maxSkew.Milliseconds()
 }
 
 type twin struct {
@@ -37,7 +46,8 @@ type twin struct {
 }
 
 // PairTwins makes the copies of a happening count once. Those of one source get the same ID, so that the log
-// keeps one. Those of a later source are marked, so that only a clause which names that source takes them.
+// keeps one. Those of all sources get the same Happening, so that the log marks all but one, which
+// only a clause that names their source then takes.
 //
 // GitHub gives the copies no common ID, and their dates can differ. So copies with the same subject are
 // paired off one to one, which also keeps apart two happenings that are alike, such as two closings.
@@ -48,13 +58,15 @@ func PairTwins(ctx context.Context, store backend.Store, now time.Time, events [
 			continue
 		}
 		key := backend.Key{Collection: "source-twins", ID: subject}
+		latest := *cmp.Or(e.Time, new(now.UnixMilli()))
+		when := span{github.Earliest(e, latest), latest}
 		var twins []twin
 		err := kv.Retry(ctx, func() error {
 			known, version, err := kv.Get[[]happening](ctx, store, key)
 			if err != nil {
 				return err
 			}
-			known, twins = place(known, twin{e.Source, github.WasPolled(e), e.ID}, *cmp.Or(e.Time, new(now.UnixMilli())))
+			known, twins = place(known, twin{e.Source, github.WasPolled(e), e.ID}, when)
 			write := kv.Put(key, known[max(0, len(known)-maxHappenings):], version)
 			write.Expires = now.Add(happeningsKeptFor)
 			return store.Commit(ctx, backend.Commit{Writes: []backend.Write{write}})
@@ -63,35 +75,33 @@ func PairTwins(ctx context.Context, store backend.Store, now time.Time, events [
 			return fmt.Errorf("pair event: %w", err)
 		}
 		events[i].ID = twins[slices.IndexFunc(twins, func(t twin) bool { return t.Source == e.Source })].ID
-		if first := twins[0].Source; first != e.Source {
-			eventjson.SetAttribute(&events[i], core.CopyAttribute, first)
-		}
+		events[i].Happening = kv.Digest(twins[0].Source, twins[0].ID)
 	}
 	return nil
 }
 
 // place finds a copy's happening, or starts one, and returns all the copies of that.
-func place(known []happening, t twin, at int64) ([]happening, []twin) {
+func place(known []happening, t twin, when span) ([]happening, []twin) {
 	if i := slices.IndexFunc(known, func(h happening) bool { return slices.Contains(h.Twins, t) }); i >= 0 {
 		return known, known[i].Twins
 	}
-	i := slices.IndexFunc(known, func(h happening) bool { return h.lacks(t, at) })
+	i := slices.IndexFunc(known, func(h happening) bool { return h.lacks(t, when) })
 	if i < 0 {
-		known, i = append(known, happening{At: at}), len(known)
+		known, i = append(known, happening{span: when}), len(known)
 	}
 	known[i].Twins = append(known[i].Twins, t)
 	return known, known[i].Twins
 }
 
-// lacks reports whether a copy with a time could be one that has yet to come.
-func (h happening) lacks(t twin, at int64) bool {
-	isNear := max(h.At-at, at-h.At) <= maxSkew.Milliseconds()
+// lacks reports whether a copy could be one that has yet to come.
+func (h happening) lacks(t twin, when span) bool {
+	isNear := h.overlaps(when)
 	sameSource := slices.DeleteFunc(slices.Clone(h.Twins), func(other twin) bool { return other.Source != t.Source })
 	if len(sameSource) == 0 {
 		return isNear
 	}
 	// A delivery from well before a polled happening told of an earlier one.
-	return len(sameSource) == 1 && sameSource[0].Polled != t.Polled && (!t.Polled || isNear || h.At > at)
+	return len(sameSource) == 1 && sameSource[0].Polled != t.Polled && (!t.Polled || isNear || h.To > when.To)
 }
 
 // pollsWebhookEvents reports whether polling the source gives events that a webhook can bring too.

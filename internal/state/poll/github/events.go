@@ -20,34 +20,41 @@ type reader struct {
 	read func(*repository)
 	// subject lists the fields that a polled payload shares with the webhook's for the same happening.
 	subject string
+	// date is the field of the webhook's payload that tells apart the happenings of one subject. It may be of an earlier one.
+	date string
 }
 
+const (
+	happensOnce = ""
+	pullUpdated = "pull_request.updated_at"
+)
+
 var readers = map[string]reader{
-	"github.pull_request.opened":                 {(*repository).readOpened, "number"},
-	"github.pull_request.synchronize":            {(*repository).readSynchronized, "number after"},
-	"github.pull_request.closed":                 {(*repository).readPullEvents, "number"},
-	mergedEvent:                                  {(*repository).readPullEvents, "number"},
-	"github.pull_request.reopened":               {(*repository).readPullEvents, "number"},
-	"github.pull_request.ready_for_review":       {(*repository).readPullEvents, "number"},
-	"github.pull_request.converted_to_draft":     {(*repository).readPullEvents, "number"},
-	"github.pull_request.labeled":                {(*repository).readPullEvents, "number label.name"},
-	"github.pull_request.unlabeled":              {(*repository).readPullEvents, "number label.name"},
-	"github.pull_request.assigned":               {(*repository).readPullEvents, "number assignee.login"},
-	"github.pull_request.unassigned":             {(*repository).readPullEvents, "number assignee.login"},
-	"github.pull_request.review_requested":       {(*repository).readPullEvents, "number requested_reviewer.login requested_team.slug"},
-	"github.pull_request.review_request_removed": {(*repository).readPullEvents, "number requested_reviewer.login requested_team.slug"},
-	"github.pull_request_review.submitted":       {(*repository).readReviews, "review.id"},
-	"github.pull_request_review.dismissed":       {(*repository).readDismissals, "review.id"},
-	"github.pull_request_review_comment.created": {(*repository).readReviewComments, "comment.id"},
-	"github.issue_comment.created":               {(*repository).readComments, "comment.id"},
-	"github.issue_comment.edited":                {(*repository).readComments, "comment.id"},
-	"github.check_run.completed":                 {(*repository).readCheckRuns, "check_run.id"},
-	"github.check_suite.completed":               {(*repository).readCheckSuites, "check_suite.id"},
-	"github.status":                              {(*repository).readStatuses, "id"},
-	"github.workflow_run.requested":              {(*repository).readWorkflowRuns, "workflow_run.id"},
-	"github.workflow_run.completed":              {(*repository).readWorkflowRuns, "workflow_run.id workflow_run.run_attempt"},
-	"github.push":                                {(*repository).readPushes, "ref after"},
-	"github.release.published":                   {(*repository).readReleases, "release.id"},
+	"github.pull_request.opened":                 {(*repository).readOpened, "number", happensOnce},
+	"github.pull_request.synchronize":            {(*repository).readSynchronized, "number after", pullUpdated},
+	"github.pull_request.closed":                 {(*repository).readPullEvents, "number", "pull_request.closed_at"},
+	mergedEvent:                                  {(*repository).readPullEvents, "number", happensOnce},
+	"github.pull_request.reopened":               {(*repository).readPullEvents, "number", pullUpdated},
+	"github.pull_request.ready_for_review":       {(*repository).readPullEvents, "number", pullUpdated},
+	"github.pull_request.converted_to_draft":     {(*repository).readPullEvents, "number", pullUpdated},
+	"github.pull_request.labeled":                {(*repository).readPullEvents, "number label.name", pullUpdated},
+	"github.pull_request.unlabeled":              {(*repository).readPullEvents, "number label.name", pullUpdated},
+	"github.pull_request.assigned":               {(*repository).readPullEvents, "number assignee.login", pullUpdated},
+	"github.pull_request.unassigned":             {(*repository).readPullEvents, "number assignee.login", pullUpdated},
+	"github.pull_request.review_requested":       {(*repository).readPullEvents, "number requested_reviewer.login requested_team.slug", pullUpdated},
+	"github.pull_request.review_request_removed": {(*repository).readPullEvents, "number requested_reviewer.login requested_team.slug", pullUpdated},
+	"github.pull_request_review.submitted":       {(*repository).readReviews, "review.id", happensOnce},
+	"github.pull_request_review.dismissed":       {(*repository).readDismissals, "review.id", happensOnce},
+	"github.pull_request_review_comment.created": {(*repository).readReviewComments, "comment.id", happensOnce},
+	"github.issue_comment.created":               {(*repository).readComments, "comment.id", happensOnce},
+	"github.issue_comment.edited":                {(*repository).readComments, "comment.id", "comment.updated_at"},
+	"github.check_run.completed":                 {(*repository).readCheckRuns, "check_run.id", "check_run.completed_at"},
+	"github.check_suite.completed":               {(*repository).readCheckSuites, "check_suite.id", "check_suite.updated_at"},
+	"github.status":                              {(*repository).readStatuses, "id", happensOnce},
+	"github.workflow_run.requested":              {(*repository).readWorkflowRuns, "workflow_run.id", happensOnce},
+	"github.workflow_run.completed":              {(*repository).readWorkflowRuns, "workflow_run.id workflow_run.run_attempt", happensOnce},
+	"github.push":                                {(*repository).readPushes, "ref after", "repository.pushed_at"},
+	"github.release.published":                   {(*repository).readReleases, "release.id", "release.published_at"},
 }
 
 // webhookName returns the name of the delivery that brings an event.
@@ -82,6 +89,27 @@ func Subject(e lane.Event) string {
 		parts = append(parts, field.String())
 	}
 	return kv.Digest(parts...)
+}
+
+// Earliest returns how early an event with a subject can have happened, given that it had by latest.
+// It is zero if its time does not help to tell it from others. Instants are in milliseconds.
+func Earliest(e lane.Event, latest int64) int64 {
+	field := readers[e.Name].date
+	date := gjson.GetBytes(e.Data, field)
+	switch {
+	case field == happensOnce:
+		return 0
+	case WasPolled(e) && strings.HasPrefix(gjson.GetBytes(e.Data, "ref").Str, "refs/tags/"): // The API gives no time for it.
+		return 0
+	case WasPolled(e):
+		return latest
+	case date.Type == gjson.Number: // A push has seconds.
+		return min(date.Int()*1000, latest)
+	case !date.Time().IsZero():
+		return min(date.Time().UnixMilli(), latest)
+	default:
+		return latest
+	}
 }
 
 // WasPolled tells a polled event from a delivered one.
