@@ -53,6 +53,7 @@
 //   - The store is unavailable: the batch is delivered again, and nothing is parked.
 //   - Another worker commits first: the run starts again from the new checkpoint.
 //   - A message cannot be processed: it is tried MaxDeliveries times and then parked, which opens a gap (parked.go).
+//   - A message kills its worker: it is parked too, if the back end counts that.
 //   - A step panics or reads damaged data: only its trigger is suspended, and is retried at growing pauses.
 //   - The store shows or keeps part of a commit: the next run completes it (redo.go).
 //   - A tick is lost: the job that sent it has left another, which sends it again.

@@ -23,11 +23,15 @@ import (
 const (
 	// MaxDeliveries is how often a message that cannot be processed is tried before it is parked.
 	MaxDeliveries = 3
+	// maxCrashes is the same for one that kills its worker. It is higher, since workers also die of other causes.
+	maxCrashes = 5
 	// maxConflicts is how often a worker goes on after another has moved the checkpoint.
 	maxConflicts = 5
 
 	cachedPrograms, cachedBlobs, maxCachedBlobBytes = 4096, 1024, 64 << 10
 )
+
+var errKillsWorker = errors.New("the evaluator crashed each time that it tried this message; give it more memory, or narrow the triggers that the message reaches")
 
 // Config holds an Evaluator's settings. Only Backend is required.
 type Config struct {
@@ -71,6 +75,11 @@ func New(config Config) *Evaluator {
 // discarded. The batch is then run again, and parks that message or suspends that trigger instead.
 func (e *Evaluator) HandleMessages(ctx context.Context, scope string, messages []backend.Message) (finished int, err error) {
 	known := map[stepID]error{}
+	if len(messages) > 0 && messages[0].Crashes >= maxCrashes {
+		known[stepID{message: messages[0].Place.Sequence}] = errKillsWorker
+		e.config.Logger.ErrorContext(ctx, "evaluation failed", "scope", scope, "error", errKillsWorker)
+		e.config.Metrics.Parked(ctx)
+	}
 	var refused error
 	for conflicts := 0; finished < len(messages); {
 		r := e.newRun(scope, known)
