@@ -85,6 +85,13 @@ type Handler interface {
 	HandleJob(ctx context.Context, scope string, job Job) error
 }
 
+// Prefetcher is a Handler that can say which records HandleMessages will read before anything else.
+// It is an optional saving, for a back end that has a read of its own to make first.
+type Prefetcher interface {
+	// FirstReads is given the messages' places and bodies. It makes no call, and changes nothing.
+	FirstReads(scope string, messages []Message) []Key
+}
+
 // Dispatcher is a back end that hands out work from within this process.
 type Dispatcher interface {
 	// Dispatch calls h until ctx ends, waits for those calls, and returns nil.

@@ -42,6 +42,12 @@ func (w *Worker) evaluatePart(ctx context.Context, scope string, part []backend.
 	return w.evaluator.HandleMessages(ctx, scope, part)
 }
 
+// FirstReads is backend.Prefetcher's.
+func (w *Worker) FirstReads(scope string, messages []backend.Message) []backend.Key {
+	part, _ := firstPart(messages)
+	return w.evaluator.FirstReads(scope, part)
+}
+
 // firstPart returns the first messages that fit partBytes. A blob's size is not known before it is read, so it counts as the largest.
 func firstPart(messages []backend.Message) (part []backend.Message, size int64) {
 	for i, m := range messages {
