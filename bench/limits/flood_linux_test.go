@@ -49,7 +49,7 @@ func addTenants(operator service.Client, n int) []service.Client {
 
 func TestAFloodOfLargeBatchesFitsInMemory(t *testing.T) {
 	eachFlood(t, func(t *testing.T, batch string, scopes int) {
-		s := binary.NewUser(t).Serve()
+		s := releaseUser(t).Serve()
 		tenants := addTenants(service.Remote(t, s.URL, s.Token), scopes)
 		var refusals atomic.Int64
 		var sending sync.WaitGroup
@@ -71,7 +71,7 @@ func TestABacklogOfLargeBatchesFitsInMemory(t *testing.T) {
 			tenants[i%scopes].Emit(batch)
 		}
 		stopped.Stop()
-		wantEvaluatedWithinCeiling(t, binary.NewUser(t).Serve("--data", stopped.Dir))
+		wantEvaluatedWithinCeiling(t, releaseUser(t).Serve("--data", stopped.Dir))
 	})
 }
 
@@ -80,7 +80,7 @@ func wantEvaluatedWithinCeiling(t *testing.T, s *binary.Service) {
 	for s.Call(http.StatusOK, http.MethodGet, "/v1/status", "").Get("backlog.queuedMessages").Int() > 0 {
 		time.Sleep(100 * time.Millisecond)
 	}
-	peak := peakKiB(t, s.Pid())
+	peak := memoryKiB(t, s, "VmHWM")
 	t.Logf("peak memory: %d MiB", peak>>10)
 	if peak > floodCeilingKiB {
 		t.Errorf("that is over %d MiB", floodCeilingKiB>>10)
@@ -101,15 +101,16 @@ func sendUntilAccepted(t *testing.T, sender service.Client, batch string) (refus
 	}
 }
 
-func peakKiB(t *testing.T, pid int) int {
+// memoryKiB reads a field of proc_pid_status(5).
+func memoryKiB(t *testing.T, s *binary.Service, field string) int {
 	t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Pid()))
 	if err != nil {
 		t.Fatal(err)
 	}
-	peak, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	size, err := strconv.Atoi(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return peak
+	return size
 }

@@ -4,6 +4,7 @@ package limits
 import (
 	"io"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,8 +19,20 @@ const memoryCap = 256 << 20
 
 func TestMain(m *testing.M) { binary.Main(m) }
 
+// releaseUser returns one whose binary is built as a release is. With cgo, which Go turns on wherever it finds
+// a C compiler, each thread reserves 8 MiB that count as data, and how many there are depends on the machine's load.
+func releaseUser(t *testing.T) binary.User {
+	t.Helper()
+	t.Setenv("CGO_ENABLED", "0")
+	dir, err := binary.Build("-trimpath", "./cmd/rouse")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary.NewUser(t).Calling(filepath.Join(dir, "rouse"))
+}
+
 func TestTenTimesEachLimitIsRefused(t *testing.T) {
-	service := binary.NewUser(t).Serve()
+	service := releaseUser(t).Serve()
 	if err := unix.Prlimit(service.Pid(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: memoryCap, Max: memoryCap}, nil); err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +54,7 @@ func TestTenTimesEachLimitIsRefused(t *testing.T) {
 		})
 	}
 	service.Call(http.StatusOK, http.MethodGet, "/readyz", "")
-	t.Logf("%d limits; peak memory: %d MiB", len(limits), peakKiB(t, service.Pid())>>10)
+	t.Logf("%d limits; peak memory: %d MiB; of the cap, %d MiB are in use", len(limits), memoryKiB(t, service, "VmHWM")>>10, memoryKiB(t, service, "VmData")>>10)
 }
 
 // send gives a body no length, so the service finds out only by reading.

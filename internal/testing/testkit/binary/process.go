@@ -2,7 +2,6 @@ package binary
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -34,7 +33,10 @@ func (u User) Start(args ...string) *Process {
 
 func (u User) start(input io.Reader, args []string) *Process {
 	u.t.Helper()
-	command := exec.Command(cmp.Or(u.program, Path(u.t)), args...)
+	if u.program == "" {
+		u.program = Path(u.t)
+	}
+	command := exec.Command(u.program, args...)
 	p := &Process{t: u.t, name: fmt.Sprintf("rouse %.200q", args), command: command, exited: make(chan struct{})}
 	command.Dir, command.Env = u.Dir, u.env
 	command.Stdin, command.Stdout, command.Stderr = input, &p.stdout, &p.stderr
