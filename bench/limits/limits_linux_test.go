@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { binary.Main(m) }
 func releaseUser(t *testing.T) binary.User {
 	t.Helper()
 	t.Setenv("CGO_ENABLED", "0")
-	dir, err := binary.Build("-trimpath", "./cmd/rouse")
+	dir, err := binary.Build("./cmd/rouse")
 	if err != nil {
 		t.Fatal(err)
 	}
