@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"runtime"
+	"sync"
 )
 
 // conn is one connection with its prepared statements, for one goroutine at a
@@ -104,39 +105,59 @@ func (c *conn) snapshot(fn func() error) (err error) {
 	return fn()
 }
 
-// readPool lends connections for short reads, and opens them as they are needed.
+// readPool lends connections for short reads, and opens them as they are needed. Each commit empties
+// the page cache of every reader, so the one that was used last is lent first, and the others stay out of it.
 type readPool struct {
-	db   *sql.DB
-	idle chan *conn // nil stands for one that is not open yet
+	db *sql.DB
+	// loans has an element for each read in progress.
+	loans chan struct{}
+
+	mu     sync.Mutex
+	idle   []*conn
+	closed bool
 }
 
 func newReadPool(db *sql.DB) *readPool {
-	p := &readPool{db: db, idle: make(chan *conn, min(max(runtime.GOMAXPROCS(0), 4), 16))}
-	for range cap(p.idle) {
-		p.idle <- nil
-	}
-	return p
+	return &readPool{db: db, loans: make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 4), 16))}
 }
 
-func (p *readPool) read(ctx context.Context, fn func(*conn) error) (err error) {
+func (p *readPool) read(ctx context.Context, fn func(*conn) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case c, open := <-p.idle:
-		if !open {
-			return ErrClosed
-		}
-		defer func() { p.idle <- c }()
-		if c == nil {
-			if c, err = connect(p.db); err != nil {
-				return err
-			}
-		}
-		return fn(c)
+	case p.loans <- struct{}{}:
 	}
+	defer func() { <-p.loans }()
+	c, err := p.borrow()
+	if err != nil {
+		return err
+	}
+	defer p.giveBack(c)
+	return fn(c)
+}
+
+func (p *readPool) borrow() (*conn, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return nil, ErrClosed
+	}
+	last := len(p.idle) - 1
+	if last < 0 {
+		return connect(p.db)
+	}
+	c := p.idle[last]
+	p.idle = p.idle[:last]
+	return c, nil
+}
+
+func (p *readPool) giveBack(c *conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, c)
 }
 
 // scan reads a query's first row, or returns sql.ErrNoRows.
@@ -149,14 +170,22 @@ func (p *readPool) each(ctx context.Context, query string, args, into []any, nex
 	return p.read(ctx, func(c *conn) error { return c.each(query, args, into, next) })
 }
 
+// exclusively calls fn while no read is in progress.
+func (p *readPool) exclusively(fn func() error) error {
+	for range cap(p.loans) {
+		p.loans <- struct{}{}
+		defer func() { <-p.loans }()
+	}
+	return fn()
+}
+
 // close waits for the reads in progress.
 func (p *readPool) close() error {
-	var err error
-	for range cap(p.idle) {
-		if c := <-p.idle; c != nil {
+	return p.exclusively(func() (err error) {
+		for _, c := range p.idle {
 			err = errors.Join(err, c.close())
 		}
-	}
-	close(p.idle)
-	return err
+		p.idle, p.closed = nil, true
+		return err
+	})
 }

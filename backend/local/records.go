@@ -13,21 +13,19 @@ import (
 	"github.com/rouse/rouse/backend/internal/column"
 )
 
-// The statements on one record share their parameters: the time, scope,
-// collection and ID; then version, expiry, secrecy and value; then the condition.
+// The reads share their first parameters: the time, scope and collection.
 const (
-	whereRecord  = ` WHERE scope = ?2 AND collection = ?3 AND id = ?4`
-	getRecord    = `SELECT version, value FROM records` + whereRecord + ` AND ` + unexpired
-	getVersion   = `SELECT version FROM records` + whereRecord + ` AND ` + unexpired
-	deleteRecord = `DELETE FROM records` + whereRecord
-
-	setRecord    = ` SET version = ?5, expires = ?6, secret = ?7, value = ?8`
-	putRecord    = `INSERT INTO records VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE` + setRecord
-	putIfAbsent  = putRecord + ` WHERE NOT ` + unexpired
-	putIfVersion = `UPDATE records` + setRecord + whereRecord + ` AND version = ?9 AND ` + unexpired
+	whereRecord = ` WHERE scope = ?2 AND collection = ?3 AND id = ?4 AND ` + unexpired
+	getRecord   = `SELECT version, value FROM records` + whereRecord
+	getVersion  = `SELECT version FROM records` + whereRecord
 
 	rangeRecords = `SELECT id, version, value FROM records
 		WHERE scope = ?2 AND collection = ?3 AND id >= ?4 AND id < ?5 AND ` + unexpired + ` ORDER BY id`
+
+	// OR FAIL spares SQLite a copy of each page that the statement changes. After a failure the whole transaction is rolled back.
+	putRecord = `INSERT OR FAIL INTO records VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+		SET version = excluded.version, expires = excluded.expires, secret = excluded.secret, value = excluded.value`
+	deleteRecord = `DELETE FROM records WHERE scope = ? AND collection = ? AND id = ?`
 )
 
 // afterEveryID sorts after all UTF-8.
@@ -114,8 +112,11 @@ func (s store) commit(ctx context.Context, commit backend.Commit) error {
 		return err
 	}
 	err = s.b.writer.write(ctx, func(c *conn, now int64) error {
+		if err := checkVersions(c, now, s.scope, commit.Writes); err != nil {
+			return err
+		}
 		for _, w := range commit.Writes {
-			if err := applyWrite(c, now, s.scope, w); err != nil {
+			if err := applyWrite(c, s.scope, w); err != nil {
 				return err
 			}
 		}
@@ -146,44 +147,32 @@ func (s store) commit(ctx context.Context, commit backend.Commit) error {
 	return nil
 }
 
-func applyWrite(c *conn, now int64, scope string, w backend.Write) error {
-	args := append(make([]any, 0, 9), now, scope, w.Key.Collection, w.Key.ID)
-	if w.Op == backend.Put {
-		return put(c, args, w)
-	}
-	if w.If != backend.Any {
+func checkVersions(c *conn, now int64, scope string, writes []backend.Write) error {
+	for _, w := range writes {
+		if w.If == backend.Any {
+			continue
+		}
 		var version backend.Version
-		if err := c.scan(getVersion, args, (*int64)(&version)); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		err := c.scan(getVersion, []any{now, scope, w.Key.Collection, w.Key.ID}, (*int64)(&version))
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
 		if version != w.If {
 			return backend.ErrConflict
 		}
 	}
-	if w.Op == backend.Delete {
-		return c.exec(deleteRecord, args...)
-	}
 	return nil
 }
 
-// put checks and writes in one statement.
-func put(c *conn, args []any, w backend.Write) error {
-	if w.Version == backend.Absent {
-		w.Version = backend.NewVersion()
-	}
-	args = append(args, int64(w.Version), nanos(w.Expires), w.Secret, w.Value)
-	var query string
-	switch w.If {
-	case backend.Any:
-		query = putRecord
-	case backend.Absent:
-		query = putIfAbsent
+// applyWrite makes a write whatever its condition.
+func applyWrite(c *conn, scope string, w backend.Write) error {
+	switch w.Op {
+	case backend.Put:
+		version := cmp.Or(w.Version, backend.NewVersion())
+		return c.exec(putRecord, scope, w.Key.Collection, w.Key.ID, int64(version), nanos(w.Expires), w.Secret, w.Value)
+	case backend.Delete:
+		return c.exec(deleteRecord, scope, w.Key.Collection, w.Key.ID)
 	default:
-		query, args = putIfVersion, append(args, int64(w.If))
+		return nil
 	}
-	changed, err := c.change(query, args...)
-	if err == nil && changed == 0 {
-		return backend.ErrConflict
-	}
-	return err
 }

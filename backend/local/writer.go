@@ -1,11 +1,14 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,8 +21,9 @@ import (
 // maxGroup bounds how long the first write of a group waits for the last.
 const maxGroup = 256
 
-// A change is one atomic write. It may be applied more than once, and takes
-// effect at most once. now is read while no other process can write.
+// A change is one atomic write. It may be applied more than once, and takes effect at most once.
+// If it returns backend.ErrConflict it must have written nothing, since the others of its transaction go on.
+// now is read while no other process can write.
 type change func(c *conn, now int64) error
 
 type request struct {
@@ -114,9 +118,11 @@ func (w *writer) run() {
 	}
 }
 
-// gather adds the requests that are already waiting.
+// gather adds the requests that are waiting. It first lets other goroutines run, which costs nothing on an idle
+// machine. On a busy one it keeps the writer from spending a whole processor on transactions of one or two writes.
 func (w *writer) gather(first *request) []*request {
 	group := []*request{first}
+	runtime.Gosched()
 	for len(group) < maxGroup {
 		select {
 		case r := <-w.requests:
@@ -130,7 +136,8 @@ func (w *writer) gather(first *request) []*request {
 
 func (w *writer) commit(group []*request) {
 	err := w.transact(group)
-	if isFull(err) && len(group) > 1 {
+	isAnothersFault := isFull(err) || slices.ContainsFunc(group, (*request).hasFailed)
+	if isAnothersFault && len(group) > 1 {
 		// Nothing was written. Alone, the small writes may fit, and the deletions make room.
 		for i := range group {
 			w.commit(group[i : i+1])
@@ -141,12 +148,12 @@ func (w *writer) commit(group []*request) {
 		err = fmt.Errorf("no room in the data folder; free some disk space: %w", err)
 	}
 	for _, r := range group {
-		if err != nil {
-			r.err = err
-		}
+		r.err = cmp.Or(err, r.err)
 		close(r.done)
 	}
 }
+
+func (r *request) hasFailed() bool { return r.err != nil && !errors.Is(r.err, backend.ErrConflict) }
 
 // transact sets the error of each request that is refused, and returns one that fails them all.
 func (w *writer) transact(group []*request) (err error) {
@@ -159,14 +166,11 @@ func (w *writer) transact(group []*request) (err error) {
 		}
 	}()
 	now := nanos(w.clock.Now())
-	if len(group) == 1 {
-		err = group[0].apply(w.conn, now)
-		group[0].err = nil
-	} else {
-		err = w.applyEach(group, now)
-	}
-	if err != nil {
-		return err
+	for _, r := range group {
+		r.err = r.apply(w.conn, now)
+		if r.hasFailed() {
+			return r.err
+		}
 	}
 	return w.conn.exec(`COMMIT`)
 }
@@ -177,27 +181,6 @@ func (w *writer) begin() error {
 	}
 	defer w.gate.leave()
 	return w.conn.exec(`BEGIN IMMEDIATE`)
-}
-
-func (w *writer) applyEach(group []*request, now int64) error {
-	for _, r := range group {
-		if err := w.conn.exec(`SAVEPOINT request`); err != nil {
-			return err
-		}
-		r.err = r.apply(w.conn, now)
-		if _, failed := errors.AsType[*sqlite.Error](r.err); failed {
-			return r.err // The transaction may be gone.
-		}
-		if r.err != nil {
-			if err := w.conn.exec(`ROLLBACK TO request`); err != nil {
-				return err
-			}
-		}
-		if err := w.conn.exec(`RELEASE request`); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func isFull(err error) bool {
