@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -47,7 +48,9 @@ func (b *Backend) backup(ctx context.Context, destDir string) error {
 }
 
 func (b *Backend) copyTo(ctx context.Context, partial string) error {
-	if _, err := b.db.ExecContext(ctx, `VACUUM INTO ?`, partial); err != nil {
+	db := sql.OpenDB(b.db) // Unlike a conn, it stops when ctx ends.
+	defer db.Close()
+	if _, err := db.ExecContext(ctx, `VACUUM INTO ?`, partial); err != nil {
 		return err
 	}
 	if err := syncPath(partial, os.O_RDWR); err != nil {

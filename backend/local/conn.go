@@ -3,25 +3,35 @@ package local
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
-	"runtime"
-	"sync"
+	"fmt"
+	"io"
 )
 
-// conn is one connection with its prepared statements, for one goroutine at a
-// time. Its calls take no context: they are short, and the driver would start a
-// goroutine to watch each one.
+// conn is one connection with its prepared statements, for one goroutine at a time. It calls the driver
+// directly, since database/sql adds a fifth to statements as short as these. For the same reason its calls
+// take no context: the driver would start a goroutine to watch each one.
+//
+// Arguments are int64, bool, string or []byte.
 type conn struct {
-	sql        *sql.Conn
-	statements map[string]*sql.Stmt
+	driver     driver.Conn
+	statements map[string]statement
+	args       []driver.NamedValue // reused by each call
 }
 
-func connect(db *sql.DB) (*conn, error) {
-	c, err := db.Conn(context.Background())
+type statement interface {
+	driver.Stmt
+	driver.StmtExecContext
+	driver.StmtQueryContext
+}
+
+func connect(db driver.Connector) (*conn, error) {
+	c, err := db.Connect(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	return &conn{sql: c, statements: map[string]*sql.Stmt{}}, nil
+	return &conn{driver: c, statements: map[string]statement{}}, nil
 }
 
 func (c *conn) close() error {
@@ -29,27 +39,37 @@ func (c *conn) close() error {
 	for _, stmt := range c.statements {
 		err = errors.Join(err, stmt.Close())
 	}
-	return errors.Join(err, c.sql.Close())
+	return errors.Join(err, c.driver.Close())
 }
 
-func (c *conn) prepare(query string) (*sql.Stmt, error) {
+func (c *conn) prepare(query string) (statement, error) {
 	if stmt, ok := c.statements[query]; ok {
 		return stmt, nil
 	}
-	stmt, err := c.sql.PrepareContext(context.Background(), query)
-	if err == nil {
-		c.statements[query] = stmt
+	stmt, err := c.driver.Prepare(query)
+	if err != nil {
+		return nil, err
 	}
-	return stmt, err
+	c.statements[query] = stmt.(statement)
+	return c.statements[query], nil
 }
 
-// change runs a statement and returns the number of rows that it changed.
+func (c *conn) bind(args []any) []driver.NamedValue {
+	c.args = c.args[:0]
+	for i, arg := range args {
+		c.args = append(c.args, driver.NamedValue{Ordinal: i + 1, Value: arg})
+	}
+	return c.args
+}
+
+// change runs one or more statements, and returns the number of rows that the last one changed.
 func (c *conn) change(query string, args ...any) (int64, error) {
 	stmt, err := c.prepare(query)
 	if err != nil {
 		return 0, err
 	}
-	result, err := stmt.Exec(args...)
+	result, err := stmt.ExecContext(context.Background(), c.bind(args))
+	clear(c.args) // They may be large.
 	if err != nil {
 		return 0, err
 	}
@@ -63,11 +83,15 @@ func (c *conn) exec(query string, args ...any) error {
 
 // scan reads a query's first row, or returns sql.ErrNoRows.
 func (c *conn) scan(query string, args []any, into ...any) error {
-	stmt, err := c.prepare(query)
-	if err != nil {
-		return err
+	found := false
+	err := c.each(query, args, into, func() bool {
+		found = true
+		return false
+	})
+	if err == nil && !found {
+		return sql.ErrNoRows
 	}
-	return stmt.QueryRow(args...).Scan(into...)
+	return err
 }
 
 // each scans the rows of a query in turn, and calls next after each until it returns false.
@@ -76,20 +100,45 @@ func (c *conn) each(query string, args, into []any, next func() bool) error {
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.Query(args...)
+	rows, err := stmt.QueryContext(context.Background(), c.bind(args))
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
+	for row := make([]driver.Value, len(into)); ; {
+		if err := rows.Next(row); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
 			return err
 		}
+		for i, column := range row {
+			if !assign(into[i], column) {
+				return fmt.Errorf("column %s holds an unexpected %T", rows.Columns()[i], column)
+			}
+		}
 		if !next() {
-			break
+			return nil
 		}
 	}
-	return rows.Err()
+}
+
+// assign reports whether a column has the type that its destination wants.
+func assign(destination any, column driver.Value) (ok bool) {
+	n, isNumber := column.(int64)
+	switch to := destination.(type) {
+	case *string:
+		*to, ok = column.(string)
+	case *[]byte:
+		*to, ok = column.([]byte)
+		ok = ok || column == nil
+	case *int64:
+		*to, ok = n, isNumber
+	case *int:
+		*to, ok = int(n), isNumber
+	case *bool:
+		*to, ok = n != 0, isNumber
+	}
+	return ok
 }
 
 // snapshot runs the reads of fn in one transaction.
@@ -103,89 +152,4 @@ func (c *conn) snapshot(fn func() error) (err error) {
 		}
 	}()
 	return fn()
-}
-
-// readPool lends connections for short reads, and opens them as they are needed. Each commit empties
-// the page cache of every reader, so the one that was used last is lent first, and the others stay out of it.
-type readPool struct {
-	db *sql.DB
-	// loans has an element for each read in progress.
-	loans chan struct{}
-
-	mu     sync.Mutex
-	idle   []*conn
-	closed bool
-}
-
-func newReadPool(db *sql.DB) *readPool {
-	return &readPool{db: db, loans: make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 4), 16))}
-}
-
-func (p *readPool) read(ctx context.Context, fn func(*conn) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case p.loans <- struct{}{}:
-	}
-	defer func() { <-p.loans }()
-	c, err := p.borrow()
-	if err != nil {
-		return err
-	}
-	defer p.giveBack(c)
-	return fn(c)
-}
-
-func (p *readPool) borrow() (*conn, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		return nil, ErrClosed
-	}
-	last := len(p.idle) - 1
-	if last < 0 {
-		return connect(p.db)
-	}
-	c := p.idle[last]
-	p.idle = p.idle[:last]
-	return c, nil
-}
-
-func (p *readPool) giveBack(c *conn) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, c)
-}
-
-// scan reads a query's first row, or returns sql.ErrNoRows.
-func (p *readPool) scan(ctx context.Context, query string, args []any, into ...any) error {
-	return p.read(ctx, func(c *conn) error { return c.scan(query, args, into...) })
-}
-
-// each is conn.each on a borrowed connection.
-func (p *readPool) each(ctx context.Context, query string, args, into []any, next func() bool) error {
-	return p.read(ctx, func(c *conn) error { return c.each(query, args, into, next) })
-}
-
-// exclusively calls fn while no read is in progress.
-func (p *readPool) exclusively(fn func() error) error {
-	for range cap(p.loans) {
-		p.loans <- struct{}{}
-		defer func() { <-p.loans }()
-	}
-	return fn()
-}
-
-// close waits for the reads in progress.
-func (p *readPool) close() error {
-	return p.exclusively(func() (err error) {
-		for _, c := range p.idle {
-			err = errors.Join(err, c.close())
-		}
-		p.idle, p.closed = nil, true
-		return err
-	})
 }

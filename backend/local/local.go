@@ -4,7 +4,7 @@ package local
 
 import (
 	"context"
-	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -47,7 +47,7 @@ type Backend struct {
 	log     *slog.Logger
 	blocked func() int
 
-	db      *sql.DB
+	db      driver.Connector
 	readers *readPool
 	writer  *writer
 	uptime  *uptime
@@ -100,7 +100,7 @@ func (b *Backend) open(dir string, opts Options) (err error) {
 		return err
 	}
 	if b.writer, err = startWriter(b.db, b.dir, b.clock, opts.MaxBytes); err != nil {
-		return errors.Join(err, b.db.Close())
+		return err
 	}
 	b.readers = newReadPool(b.db)
 	return nil
@@ -123,7 +123,7 @@ func (b *Backend) close() error {
 	b.beginClose()
 	b.mu.Unlock()
 	b.background.Wait()
-	return errors.Join(b.readers.close(), b.writer.close(), b.uptime.close(), b.db.Close())
+	return errors.Join(b.readers.close(), b.writer.close(), b.uptime.close())
 }
 
 // Scope returns the store of one scope.

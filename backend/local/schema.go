@@ -1,9 +1,8 @@
 package local
 
 import (
-	"context"
 	"crypto/rand"
-	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 
 	"github.com/rouse/rouse/backend/internal/column"
 )
@@ -103,7 +102,7 @@ const unexpired = `(+expires = 0 OR +expires > ?1)`
 var nanos, fromNanos = column.Nanos, column.Time
 
 // openDatabase opens the database in the absolute path dir, and returns it with the name of its queue.
-func openDatabase(dir string, mustExist bool) (db *sql.DB, queue string, err error) {
+func openDatabase(dir string, mustExist bool) (db driver.Connector, queue string, err error) {
 	path := filepath.Join(dir, databaseFile)
 	if _, err := os.Stat(path); mustExist && errors.Is(err, fs.ErrNotExist) {
 		return nil, "", ErrNoStore
@@ -123,14 +122,13 @@ func openDatabase(dir string, mustExist bool) (db *sql.DB, queue string, err err
 	if err := createPrivate(path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, "", err
 	}
-	if db, err = sql.Open("sqlite", dataSource(path)); err != nil {
+	// As durable as fsync, and saves the file system a journal entry for the file's times. Not every system has it.
+	_, _ = sqlite.Fdatasync(true)
+	if db, err = sqlite.NewConnector(dataSource(path)); err != nil {
 		return nil, "", err
 	}
-	db.SetMaxIdleConns(0) // Connections that are worth keeping are held.
-	if queue, err = prepareDatabase(db, mustExist); err != nil {
-		return nil, "", errors.Join(err, db.Close())
-	}
-	return db, queue, nil
+	queue, err = prepareDatabase(db, mustExist)
+	return db, queue, err
 }
 
 func createPrivate(path string) error {
@@ -155,7 +153,7 @@ func dataSource(path string) string {
 }
 
 // prepareDatabase checks the format before it changes anything, and creates the tables in a new file.
-func prepareDatabase(db *sql.DB, mustExist bool) (queue string, err error) {
+func prepareDatabase(db driver.Connector, mustExist bool) (queue string, err error) {
 	c, err := connect(db)
 	if err != nil {
 		return "", fmt.Errorf("read %s: %w", databaseFile, err)
@@ -186,7 +184,7 @@ func prepareDatabase(db *sql.DB, mustExist bool) (queue string, err error) {
 	if version < 2 {
 		script += `BEGIN IMMEDIATE; ` + outagesSchema + `PRAGMA user_version = 2; COMMIT;`
 	}
-	if _, err := c.sql.ExecContext(context.Background(), script); err != nil {
+	if err := c.exec(script); err != nil {
 		return "", fmt.Errorf("set up %s: %w", databaseFile, err)
 	}
 	err = c.scan(`SELECT queue FROM store`, nil, &queue)

@@ -138,7 +138,7 @@ func addOutage(c *conn, o backend.Outage) error {
 	if err != nil {
 		return err
 	}
-	return c.exec(`DELETE FROM outages WHERE seq IN (SELECT seq FROM outages ORDER BY seq DESC LIMIT -1 OFFSET ?)`, keptOutages)
+	return c.exec(`DELETE FROM outages WHERE seq IN (SELECT seq FROM outages ORDER BY seq DESC LIMIT -1 OFFSET ?)`, int64(keptOutages))
 }
 
 // isBehind reports whether this process may have an outage to store. The caller holds mu.

@@ -3,7 +3,7 @@ package local
 import (
 	"cmp"
 	"context"
-	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -44,7 +44,7 @@ type writer struct {
 	stopped  chan struct{}
 }
 
-func startWriter(db *sql.DB, dir string, clock backend.Clock, maxBytes int64) (*writer, error) {
+func startWriter(db driver.Connector, dir string, clock backend.Clock, maxBytes int64) (*writer, error) {
 	c, err := connect(db)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func startWriter(db *sql.DB, dir string, clock backend.Clock, maxBytes int64) (*
 	if maxBytes > 0 {
 		settings += fmt.Sprintf(`PRAGMA max_page_count = %d;`, max(maxBytes/pageBytes, 1))
 	}
-	if _, err := c.sql.ExecContext(context.Background(), settings); err != nil {
+	if err := c.exec(settings); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	w := &writer{

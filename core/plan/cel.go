@@ -72,7 +72,7 @@ func (p *parser) compile(e *element, compile func(string) (*expr.Program, error)
 func (p *parser) checkReads(e *element, program *expr.Program, schemaOf func(ref string) *payload) {
 	for _, read := range program.Reads {
 		if len(read.Path) > 1 && read.Path[0] == "data" {
-			p.inColumn(read.Column, func() { p.checkKeys(e, schemaOf(read.Ref), read.Path[1:], anything) })
+			p.checkUse(schemaOf(read.Ref), fieldUse{at: e, segments: read.Path[1:], wanted: anything, column: read.Column})
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (p *parser) contract(e *element, d *Definition) *Contract {
 }
 
 func (p *parser) kindsOfField(ref, path string) kinds {
-	if data := p.payloadOf(ref); data != nil && path != "" {
+	if data := p.payloadOf(ref); data != nil && data.schema != nil && path != "" {
 		return data.kindsAt(strings.Split(path, "."))
 	}
 	return anything

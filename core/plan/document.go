@@ -93,13 +93,25 @@ func errTooLarge() error {
 	return refusal("", "the plan is larger than %d bytes; shorten it or split it into several triggers", MaxBytes)
 }
 
-// ToJSON returns a JSON or YAML text as JSON in UTF-8, by the rules that Parse follows. A refusal is an *Error.
-func ToJSON(text []byte) ([]byte, error) {
+// Document is a text that has been read as JSON or YAML, but not yet checked as a plan.
+type Document struct{ root *element }
+
+// Read reads a text by the rules that Parse follows. A refusal is an *Error.
+func Read(text []byte) (Document, error) {
 	root, err := readDocument(text)
+	return Document{root}, err
+}
+
+// JSON returns the document as JSON in UTF-8.
+func (doc Document) JSON() []byte { return []byte(doc.root.raw) }
+
+// ToJSON is Read, and then JSON.
+func ToJSON(text []byte) ([]byte, error) {
+	doc, err := Read(text)
 	if err != nil {
 		return nil, err
 	}
-	return []byte(root.raw), nil
+	return doc.JSON(), nil
 }
 
 // jsonStarts are the first characters of JSON, and of a comment or a code fence before it, which JSON's errors explain better.

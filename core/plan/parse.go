@@ -75,15 +75,23 @@ type Result struct {
 	Relative Relative `json:"-"`
 	// Unchecked has, by position, the JSON Pointer to the event name of each clause that has no schema.
 	Unchecked map[int]string `json:"-"`
+
+	payloads []*payload
 }
 
 // Parse checks a plan or a definition, in JSON or YAML, and writes out its defaults and short forms.
 // A refusal is an *Error.
 func Parse(text []byte, env Environment) (*Result, error) {
-	root, err := readDocument(text)
+	doc, err := Read(text)
 	if err != nil {
 		return nil, err
 	}
+	return doc.Parse(env)
+}
+
+// Parse is the function Parse, for a text that has been read.
+func (doc Document) Parse(env Environment) (*Result, error) {
+	root := doc.root
 	p := &parser{env: env}
 	d := p.definition(root)
 	if len(p.problems) == 0 {
@@ -104,10 +112,10 @@ func Parse(text []byte, env Environment) (*Result, error) {
 	}
 	result := &Result{
 		Definition: d, ConnectionIDs: connectionIDs(d.Clauses), Warnings: p.warnings.list(), Contract: contract,
-		Relative: p.relative, Unchecked: map[int]string{},
+		Relative: p.relative, Unchecked: map[int]string{}, payloads: p.payloads,
 	}
 	for i, clause := range clauseList(root).items {
-		if p.payloads[i] == nil {
+		if p.payloads[i].schema == nil {
 			result.Unchecked[i] = clause.member("event").pointer()
 		}
 	}
@@ -157,7 +165,7 @@ type parser struct {
 
 	// refs are the clause IDs by position, or nil if some could not be read.
 	refs []string
-	// payloads are the clauses' schemas, nil where there is none.
+	// payloads has one for each clause, nil where that could not be read.
 	payloads []*payload
 	withinMs int64
 	relative Relative

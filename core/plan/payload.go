@@ -9,6 +9,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/rouse/rouse/core/schema"
 	"github.com/rouse/rouse/core/value"
 	"github.com/rouse/rouse/core/wording"
 )
@@ -19,18 +20,63 @@ import (
 // others in so many words. JSON Schema's own default would let every misspelt
 // path through. Where a schema says nothing, any path and type is accepted.
 type payload struct {
-	event  string
+	event string
+	// schema is nil if there is none that can be used.
 	schema *jsonschema.Schema
+	// unchecked has the plan's uses of the data that wait for a schema.
+	unchecked []fieldUse
+}
+
+// fieldUse is a place where a plan reads a path of an event's data.
+type fieldUse struct {
+	at       *element
+	segments []string
+	wanted   kinds
+	// column is where in an expression it is, if it is in one.
+	column int
+}
+
+// CheckFields returns what would have been wrong with the fields of the Unchecked clauses, had these had
+// the schemas that schemaOf gives. It is asked only for those whose data the plan reads, and may return nil.
+func (r *Result) CheckFields(schemaOf func(Clause) json.RawMessage) []Problem {
+	var p parser
+	for i, data := range r.payloads {
+		if len(data.unchecked) == 0 {
+			continue
+		}
+		text := schemaOf(r.Definition.Clauses[i])
+		if !hasSchema(text) {
+			continue
+		}
+		compiled, err := schema.Compile(text)
+		if err != nil {
+			continue
+		}
+		for _, use := range data.unchecked {
+			p.checkUse(&payload{event: data.event, schema: compiled}, use)
+		}
+	}
+	return p.problems.list()
 }
 
 func (p *parser) checkField(e *element, data *payload, path string, wanted kinds) {
-	p.checkKeys(e, data, strings.Split(path, "."), wanted)
+	p.checkUse(data, fieldUse{at: e, segments: strings.Split(path, "."), wanted: wanted})
+}
+
+// checkUse takes a nil payload for a clause that has problems of its own.
+func (p *parser) checkUse(data *payload, use fieldUse) {
+	switch {
+	case data == nil || p.problems.full():
+	case data.schema == nil:
+		data.unchecked = append(data.unchecked, use)
+	case use.column == 0:
+		p.checkKeys(use.at, data, use.segments, use.wanted)
+	default:
+		p.inColumn(use.column, func() { p.checkKeys(use.at, data, use.segments, use.wanted) })
+	}
 }
 
 func (p *parser) checkKeys(e *element, data *payload, segments []string, wanted kinds) {
-	if data == nil || p.problems.full() {
-		return
-	}
 	path := strings.Join(segments, ".")
 	possible := data.kindsAt(segments)
 	if possible == 0 {

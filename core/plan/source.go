@@ -45,7 +45,7 @@ func (s Source) offers(name string) *EventType {
 	return nil
 }
 
-// connect finds the source of a clause, and returns the schema of its events' data if there is one.
+// connect finds the source of a clause, and returns what that says of its events' data.
 func (p *parser) connect(e *element, c *Clause) *payload {
 	var offer *EventType
 	switch {
@@ -62,12 +62,12 @@ func (p *parser) connect(e *element, c *Clause) *payload {
 		p.checkArguments(e.member("arguments"), c, offer.InputSchema)
 	}
 	if offer == nil || !hasSchema(offer.PayloadSchema) {
-		return nil
+		return &payload{event: c.Event}
 	}
 	compiled, err := schema.Compile(offer.PayloadSchema)
 	if err != nil {
 		p.warnUnusable(e.member("event"), c, "payloadSchema", err)
-		return nil
+		return &payload{event: c.Event}
 	}
 	return &payload{event: c.Event, schema: compiled}
 }

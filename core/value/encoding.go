@@ -80,32 +80,33 @@ func (v *Value) UnmarshalJSON(text []byte) error {
 // AppendCanonical appends valid JSON in its canonical form: compact, with keys
 // sorted by bytes and one spelling for each number and string.
 func AppendCanonical(out []byte, text string) []byte {
-	return appendCanonical(out, gjson.Parse(text))
+	return appendCanonical(slices.Grow(out, len(text)), gjson.Parse(text))
 }
 
 func appendCanonical(out []byte, r gjson.Result) []byte {
 	if r.Type != gjson.JSON {
 		return fromResult(r).AppendJSON(out)
 	}
-	var members [][2]gjson.Result
-	r.ForEach(func(key, member gjson.Result) bool {
-		members = append(members, [2]gjson.Result{key, member})
+	type member struct{ key, text string }
+	members := make([]member, 0, 16)
+	r.ForEach(func(key, value gjson.Result) bool {
+		members = append(members, member{key.Str, value.Raw})
 		return true
 	})
 	brackets, isObject := "[]", r.IsObject()
 	if isObject {
 		brackets = "{}"
-		slices.SortStableFunc(members, func(a, b [2]gjson.Result) int { return strings.Compare(a[0].Str, b[0].Str) })
+		slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	}
 	out = append(out, brackets[0])
-	for i, member := range members {
+	for i, m := range members {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		if isObject {
-			out = append(appendString(out, member[0].Str), ':')
+			out = append(appendString(out, m.key), ':')
 		}
-		out = appendCanonical(out, member[1])
+		out = appendCanonical(out, gjson.Parse(m.text))
 	}
 	return append(out, brackets[1])
 }

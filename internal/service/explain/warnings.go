@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,15 +21,9 @@ const (
 	CodeFieldUnseen = "FIELD_NOT_SEEN"
 )
 
-// anySource offers the events of the clauses that name no source.
-const anySource = "rouse:recent"
-
-// Warnings says where an accepted plan disagrees with recent events, in the
-// clauses that have no schema.
-//
-// It infers their schemas from the log and has the planner check the text again,
-// so that every path is covered and every pointer fits the plan as written.
-func Warnings(ctx context.Context, look Look, text []byte, result *plan.Result) ([]plan.Problem, error) {
+// Warnings says where an accepted plan disagrees with recent events, in the clauses that have no schema.
+// It infers their schemas from the log, and has the planner check the plan's paths against those.
+func Warnings(ctx context.Context, look Look, result *plan.Result) ([]plan.Problem, error) {
 	// pointers has those of the clauses' names, for each kind of event that has no schema.
 	pointers := map[kind]string{}
 	def := result.Definition
@@ -40,19 +35,18 @@ func Warnings(ctx context.Context, look Look, text []byte, result *plan.Result) 
 	if len(pointers) == 0 {
 		return nil, nil
 	}
-	watches := func(name string) bool {
-		return slices.ContainsFunc(def.Clauses, func(c plan.Clause) bool { return c.Event == name })
-	}
-	recent, err := look.survey(ctx, watches)
+	kinds := slices.SortedFunc(maps.Keys(pointers), func(a, b kind) int { return cmp.Compare(pointers[a], pointers[b]) })
+	recent, err := look.infer(ctx, kinds)
 	if errors.Is(err, kv.ErrDamaged) { // Advice is no reason to refuse a trigger.
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	unwatched := slices.DeleteFunc(slices.Sorted(maps.Keys(recent.names)), watches)
+	unwatched := slices.DeleteFunc(slices.Sorted(maps.Keys(recent.names)), func(name string) bool {
+		return slices.ContainsFunc(def.Clauses, func(c plan.Clause) bool { return c.Event == name })
+	})
 	var warnings []plan.Problem
-	sources := map[string]plan.Source{}
-	for _, k := range slices.SortedFunc(maps.Keys(pointers), func(a, b kind) int { return cmp.Compare(pointers[a], pointers[b]) }) {
+	for _, k := range kinds {
 		switch nearest := similar(k.name, unwatched); {
 		case recent.names[k.name]:
 		case strings.Contains(k.name, "*"):
@@ -62,13 +56,39 @@ func Warnings(ctx context.Context, look Look, text []byte, result *plan.Result) 
 			warnings = append(warnings, plan.Problem{Code: CodeNameUnseen, Pointer: pointers[k], Message: fmt.Sprintf(
 				"no recent event is named %s, though some are named %s; change it if those are meant", wording.Quote(k.name), wording.Quote(nearest))})
 		}
+	}
+	for _, problem := range result.CheckFields(func(c plan.Clause) json.RawMessage { return recent.schemas[kind{c.ServerID, c.Event}] }) {
+		warnings = append(warnings, plan.Problem{Code: CodeFieldUnseen, Pointer: problem.Pointer, Line: problem.Line, Message: "going by recent events, " + problem.Message})
+	}
+	return warnings, nil
+}
+
+// inference is what recent events say of some kinds of event. It is never changed.
+type inference struct {
+	kinds []kind
+	// names are those of all recent events.
+	names   map[string]bool
+	schemas map[kind]json.RawMessage
+}
+
+func (look Look) infer(ctx context.Context, kinds []kind) (*inference, error) {
+	if latest := look.cache.recall(kinds); latest != nil {
+		return latest, nil
+	}
+	recent, err := look.survey(ctx, func(name string) bool {
+		return slices.ContainsFunc(kinds, func(k kind) bool { return k.name == name })
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := &inference{kinds, recent.names, map[kind]json.RawMessage{}}
+	for _, k := range kinds {
 		if data, ok := recent.shapeFor(k); ok {
-			server := cmp.Or(k.source, anySource)
-			offer := plan.EventType{Name: k.name, PayloadSchema: kv.Marshal(data.schema())}
-			sources[server] = plan.Source{ServerID: server, Events: append(sources[server].Events, offer)}
+			found.schemas[k] = kv.Marshal(data.schema())
 		}
 	}
-	return append(warnings, fieldWarnings(text, slices.Collect(maps.Values(sources)), def)...), nil
+	look.cache.keep(found)
+	return found, nil
 }
 
 // shapeFor returns the shape of the sampled events that a clause of some kind would be offered, if there are any.
@@ -79,27 +99,4 @@ func (s survey) shapeFor(clause kind) (data shape, ok bool) {
 		}
 	}
 	return data, ok
-}
-
-func fieldWarnings(text []byte, sources []plan.Source, def *plan.Definition) (warnings []plan.Problem) {
-	if len(sources) == 0 {
-		return nil
-	}
-	for _, clause := range def.Clauses {
-		if clause.ServerID != "" { // Only the first source of a name is looked at.
-			sources = append(sources, plan.Source{ServerID: clause.ServerID, Open: true})
-		}
-	}
-	_, err := plan.Parse(text, plan.Environment{Sources: sources, SemanticEvaluator: true})
-	refusal, ok := errors.AsType[*plan.Error](err)
-	if !ok {
-		return nil
-	}
-	for _, problem := range refusal.Problems {
-		switch problem.Code {
-		case plan.CodeFieldUnavailable, plan.CodeNumericFieldRequired, plan.CodeStringFieldRequired:
-			warnings = append(warnings, plan.Problem{Code: CodeFieldUnseen, Pointer: problem.Pointer, Line: problem.Line, Message: "going by recent events, " + problem.Message})
-		}
-	}
-	return warnings
 }

@@ -59,16 +59,17 @@ func (s Service) Plan(ctx context.Context, caller auth.Caller, text []byte) (Pla
 
 // parse is Plan without the search for a cycle, which needs the trigger's final ID.
 func (s Service) parse(ctx context.Context, caller auth.Caller, text []byte, look explain.Look) (Planned, error) {
-	asJSON, err := plan.ToJSON(text)
+	doc, err := plan.Read(text)
 	if err != nil {
 		return Planned{}, err
 	}
+	asJSON := doc.JSON()
 	withoutToken, token, err := endpoint.TakeToken(asJSON)
+	if err == nil && token != "" {
+		doc, err = plan.Read(withoutToken)
+	}
 	if err != nil {
 		return Planned{}, err
-	}
-	if token != "" {
-		text = withoutToken
 	}
 	written := gjson.GetManyBytes(asJSON, "since", "triggerId", "version", "eventTime.allowedLateness*")
 	now := s.Clock.Now()
@@ -92,7 +93,7 @@ func (s Service) parse(ctx context.Context, caller auth.Caller, text []byte, loo
 		}
 		return contracts[name]
 	}
-	result, err := plan.Parse(text, env)
+	result, err := doc.Parse(env)
 	if err = cmp.Or(outage, err); err != nil {
 		return Planned{}, err
 	}
@@ -111,7 +112,7 @@ func (s Service) parse(ctx context.Context, caller auth.Caller, text []byte, loo
 		Sentence: def.Sentence(), Definition: def, ConnectionIDs: result.ConnectionIDs, Warnings: result.Warnings, Contract: result.Contract,
 		upstreams: upstreams, relative: result.Relative, token: token, hasID: written[1].Exists(), askedVersion: written[2].Str,
 	}
-	disagreements, err := explain.Warnings(ctx, look, text, result)
+	disagreements, err := explain.Warnings(ctx, look, result)
 	if err != nil {
 		return p, err
 	}
