@@ -129,9 +129,9 @@ func loadItem(c *conn, now int64, item backend.Item) error {
 	switch {
 	case item.Record != nil:
 		r := item.Record
-		return applyWrite(c, item.Scope, backend.Write{
+		return applyWrites(c, item.Scope, []backend.Write{{
 			Key: r.Key, If: backend.Any, Version: r.Version, Value: r.Value, Expires: r.Expires, Secret: r.Secret,
-		})
+		}})
 	case item.Job != nil:
 		return addJob(c, now, item.Scope, *item.Job)
 	case item.Message != nil:

@@ -11,6 +11,7 @@ import (
 	"github.com/rouse/rouse/internal/cli/agendacmd"
 	"github.com/rouse/rouse/internal/cli/home"
 	"github.com/rouse/rouse/internal/cli/kit"
+	"github.com/rouse/rouse/internal/platform/gctune"
 	"github.com/rouse/rouse/internal/server"
 	"github.com/rouse/rouse/internal/transport/mcpserver"
 )
@@ -62,6 +63,7 @@ ROUSE_TOKEN, and the same ROUSE_SECRET_KEY, under which secrets are encrypted.`,
 }
 
 func (a *app) serve(ctx context.Context, data, listen string, config server.Config, mounted agendacmd.Local, noLink bool) (err error) {
+	gctune.Start()
 	ctx, stop := kit.Interruptible(ctx)
 	defer stop()
 	if err := kit.RequireSharedToken(data, config); err != nil {

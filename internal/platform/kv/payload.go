@@ -47,7 +47,7 @@ func (p Payload) Decode(ctx context.Context, store backend.Store, v any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(content, v); err != nil {
+	if err := Unmarshal(content, v); err != nil {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return nil

@@ -1,12 +1,10 @@
 package kv
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,25 +24,13 @@ type Reader interface {
 // ErrDamaged is wrapped when stored data cannot be decoded.
 var ErrDamaged = errors.New("damaged record")
 
-// Marshal returns v as compact JSON. It is for Rouse's own types, which always
-// encode, and panics on any other.
-func Marshal(v any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(fmt.Sprintf("encode %T: %v", v, err))
-	}
-	return out.Bytes()[:out.Len()-1]
-}
-
 // Decode reads a record's value. An absent record gives the zero T.
 func Decode[T any](r backend.Record) (T, error) {
 	var v T
 	if r.Version == backend.Absent {
 		return v, nil
 	}
-	if err := json.Unmarshal(r.Value, &v); err != nil {
+	if err := Unmarshal(r.Value, &v); err != nil {
 		return v, fmt.Errorf("%w %s/%s: %w", ErrDamaged, r.Key.Collection, r.Key.ID, err)
 	}
 	return v, nil

@@ -16,7 +16,6 @@ package waker
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -76,7 +75,7 @@ func (w *Waker) HandleJob(ctx context.Context, scope string, job backend.Job) er
 		return wake.ReleaseDue(ctx, store, w.Clock, job)
 	case wake.JobDeliver:
 		d := delivery{Waker: w, scope: scope, job: job}
-		if err := json.Unmarshal(job.Body, &d.call); err != nil {
+		if err := kv.Unmarshal(job.Body, &d.call); err != nil {
 			return fmt.Errorf("%w: job %s: %w", kv.ErrDamaged, job.ID, err)
 		}
 		d.queue = wake.Queue{Store: store, Name: d.call.Queue}

@@ -3,7 +3,6 @@ package lane
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -59,7 +58,7 @@ func Send(ctx context.Context, store backend.Store, m Message) (err error) {
 // message is finished, if anything.
 func Decode(ctx context.Context, store backend.Store, body []byte) (m Message, blob string, err error) {
 	var e envelope
-	err = json.Unmarshal(body, &e)
+	err = kv.Unmarshal(body, &e)
 	switch {
 	case e.Format != format && (err == nil || e.Format != 0):
 		return m, "", fmt.Errorf("%w: the message has format %d, and this version of Rouse reads %d", kv.ErrDamaged, e.Format, format)
