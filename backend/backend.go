@@ -50,7 +50,7 @@ type Store interface {
 // reader nor a backup of it ever has only part of a commit.
 type BulkStore interface {
 	Store
-	// CommitBulk is Commit with MaxBulkItems in place of MaxCommitItems.
+	// CommitBulk is Commit with MaxBulkItems and MaxBulkBytes in place of MaxCommitItems and MaxCommitBytes.
 	CommitBulk(ctx context.Context, c Commit) error
 }
 

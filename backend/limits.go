@@ -18,8 +18,11 @@ const (
 	MaxBlobNameBytes   = 512
 )
 
-// MaxBulkItems is the limit of BulkStore.CommitBulk.
-const MaxBulkItems = 10_000
+// The limits of BulkStore.CommitBulk.
+const (
+	MaxBulkItems = 10_000
+	MaxBulkBytes = 16 << 20
+)
 
 // NewVersion returns a version for Write.Version. Versions are random, so a
 // back end that loses the response to a commit can read whether it happened.

@@ -42,12 +42,16 @@ func ValidateRange(scope string, r Range) error {
 }
 
 // ValidateCommit checks a call of Store.Commit.
-func ValidateCommit(scope string, c Commit) error { return checkCommit(scope, c, MaxCommitItems) }
+func ValidateCommit(scope string, c Commit) error {
+	return checkCommit(scope, c, MaxCommitItems, MaxCommitBytes)
+}
 
 // ValidateBulk checks a call of BulkStore.CommitBulk.
-func ValidateBulk(scope string, c Commit) error { return checkCommit(scope, c, MaxBulkItems) }
+func ValidateBulk(scope string, c Commit) error {
+	return checkCommit(scope, c, MaxBulkItems, MaxBulkBytes)
+}
 
-func checkCommit(scope string, c Commit, maxItems int) error {
+func checkCommit(scope string, c Commit, maxItems, maxBytes int) error {
 	if c.Items() > maxItems {
 		return invalid("commit has %d items, and the limit is %d", c.Items(), maxItems)
 	}
@@ -56,7 +60,7 @@ func checkCommit(scope string, c Commit, maxItems int) error {
 		checkWrites(c.Writes),
 		checkJobs(c.Jobs, c.Finish),
 		checkHandled(c.Handled),
-		checkSize("commit", c.Bytes(), MaxCommitBytes),
+		checkSize("commit", c.Bytes(), maxBytes),
 	)
 }
 

@@ -50,7 +50,7 @@ func startWriter(db driver.Connector, dir string, clock backend.Clock, maxBytes 
 		return nil, err
 	}
 	settings := `PRAGMA cache_size = -32768; PRAGMA secure_delete = FAST;
-		PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432;`
+		PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 100663296;`
 	if maxBytes > 0 {
 		settings += fmt.Sprintf(`PRAGMA max_page_count = %d;`, max(maxBytes/pageBytes, 1))
 	}

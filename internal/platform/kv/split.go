@@ -3,7 +3,7 @@ package kv
 import "github.com/rouse/rouse/backend"
 
 const (
-	maxBulkBytes = backend.MaxCommitBytes - 2*backend.MaxValueBytes
+	maxBulkBytes = backend.MaxBulkBytes - 2*backend.MaxValueBytes
 	// MaxPartBytes keeps a commit within the 1,000 write units that one partition of DynamoDB takes in a second, without which
 	// it could be throttled for ever. A transaction costs two for each kilobyte and, rounded up, two more for each item.
 	MaxPartBytes = 300 << 10

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// These leave room for the step in hand, since a commit that is too large needs a journal.
-	fullBulkBytes, fullPartBytes = backend.MaxCommitBytes / 2, kv.MaxPartBytes * 2 / 3
+	// These leave room for the step in hand, and for partitions that have grown, since a commit that is too large needs a journal.
+	fullBulkBytes, fullPartBytes = backend.MaxBulkBytes / 8, kv.MaxPartBytes * 2 / 3
 	// maxHeldJobs bounds how many wakes wait for the rest of a bulk commit.
 	maxHeldJobs   = backend.MaxCommitItems
 	deletesAtOnce = 8

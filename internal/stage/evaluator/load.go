@@ -40,7 +40,10 @@ func (r *run) load(ctx context.Context) error {
 	return err
 }
 
-// decodeAhead decodes the messages that lie in no blob, and returns the keys of
+// maxKeysAhead ends the reading ahead. The rest of a large batch is read later, while its first commits are being written.
+const maxKeysAhead = 2000
+
+// decodeAhead decodes the first messages that lie in no blob, and returns the keys of
 // the records that de-duplicate them and their events, and of those that their changes read.
 func (r *run) decodeAhead(ctx context.Context) (keys []backend.Key) {
 	r.decoded = make([]*lane.Message, len(r.messages))
@@ -48,6 +51,9 @@ func (r *run) decodeAhead(ctx context.Context) (keys []backend.Key) {
 		return nil // The batch may be run again for each of many steps, and each run gets only a little further.
 	}
 	for i, delivered := range r.messages {
+		if len(keys) >= maxKeysAhead {
+			break
+		}
 		if lane.IsInBlob(delivered.Body) {
 			continue
 		}
