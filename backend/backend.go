@@ -54,6 +54,13 @@ type BulkStore interface {
 	CommitBulk(ctx context.Context, c Commit) error
 }
 
+// SendingStore is a Store whose lanes share transactions with its records. It is an optional saving too.
+type SendingStore interface {
+	Store
+	// CommitAndSend is Commit and Send in one step: the message is sent if and only if c is applied.
+	CommitAndSend(ctx context.Context, c Commit, lane string, body []byte) error
+}
+
 var (
 	// ErrConflict is returned by Commit when a version check fails. Nothing was written.
 	ErrConflict = errors.New("a record has changed since it was read")

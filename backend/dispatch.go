@@ -61,7 +61,7 @@ type Message struct {
 	// Crashes counts the earlier deliveries of this message alone in which the handler died, as from
 	// a lack of memory or time. They are not among Deliveries. A back end need not know of any.
 	Crashes int
-	Body       []byte
+	Body    []byte
 	// Outages are the latest that the back end knows of, in the order of their ends.
 	// Messages share the slice, so it must not be changed.
 	Outages []Outage

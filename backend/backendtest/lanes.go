@@ -22,6 +22,7 @@ var laneChecks = []check{
 	{"a stuck lane holds up no other", lanesAreIndependent},
 	{"handled drops nothing that it should not", handledDropsNoMore},
 	{"messages outlive a dispatcher", messagesOutliveADispatcher},
+	{"a message goes only with its commit", messageGoesWithItsCommit},
 	{"scopes are sealed", lanesAreSealed},
 }
 
@@ -53,6 +54,23 @@ func numbers(count int) (list []string) {
 		list = append(list, strconv.Itoa(i))
 	}
 	return list
+}
+
+func messageGoesWithItsCommit(s *suite) {
+	store, ok := s.store.(backend.SendingStore)
+	if !ok {
+		s.Skip("the store is no SendingStore")
+	}
+	r, c := &recorder{}, commitOf(1, 0)
+	c.Writes[0].If = backend.Absent
+	s.dispatch(r)
+	s.must(store.CommitAndSend(s.ctx, c, mainLane, []byte("first")))
+	if err := store.CommitAndSend(s.ctx, c, mainLane, []byte("refused")); !errors.Is(err, backend.ErrConflict) {
+		s.Errorf("the same record again gave %v, want ErrConflict", err)
+	}
+	s.send(mainLane, "last")
+	s.await("both messages", r.got(mainScope, mainLane, 2))
+	s.wantBodies(r.firstTries(mainScope, mainLane), "first", "last")
 }
 
 func messagesComeInOrder(s *suite) {

@@ -30,7 +30,7 @@ func (s store) Commit(ctx context.Context, commit backend.Commit) error {
 	if err := backend.ValidateCommit(s.scope, commit); err != nil {
 		return err
 	}
-	return s.commit(ctx, commit)
+	return s.commit(ctx, commit, s.b.writer.write)
 }
 
 // CommitBulk lets many events share one sync, and the pages that they change.
@@ -39,15 +39,23 @@ func (s store) CommitBulk(ctx context.Context, commit backend.Commit) error {
 		return err
 	}
 	commit.Writes = inIndexOrder(commit.Writes)
-	return s.commit(ctx, commit)
+	return s.commit(ctx, commit, s.b.writer.write)
 }
 
-func (s store) commit(ctx context.Context, commit backend.Commit) error {
+func (s store) CommitAndSend(ctx context.Context, commit backend.Commit, lane string, body []byte) error {
+	if err := cmp.Or(backend.ValidateCommit(s.scope, commit), backend.ValidateSend(s.scope, lane, body)); err != nil {
+		return err
+	}
+	return s.commit(ctx, commit, func(ctx context.Context, apply change) error { return s.send(ctx, lane, body, apply) })
+}
+
+// commit has write make the commit's change.
+func (s store) commit(ctx context.Context, commit backend.Commit, write func(context.Context, change) error) error {
 	handled, err := column.Row(commit.Handled, s.b.queue)
 	if err != nil {
 		return err
 	}
-	err = s.b.writer.write(ctx, func(c *conn, now int64) error {
+	err = write(ctx, func(c *conn, now int64) error {
 		if err := checkVersions(c, now, s.scope, commit.Writes); err != nil {
 			return err
 		}

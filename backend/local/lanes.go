@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/rouse/rouse/backend"
@@ -18,17 +19,26 @@ func (s store) Send(ctx context.Context, lane string, body []byte) error {
 	if err := backend.ValidateSend(s.scope, lane, body); err != nil {
 		return err
 	}
-	err := s.b.writeWhileUp(ctx, func(c *conn, now int64) error {
-		return c.exec(addMessage, s.scope, lane, now, body)
-	})
-	if err != nil {
-		if ctx.Err() == nil {
-			s.b.uptime.noteRefusal()
-		}
+	if err := s.send(ctx, lane, body, func(*conn, int64) error { return nil }); err != nil {
 		return fmt.Errorf("send message: %w", err)
 	}
-	s.b.announce()
 	return nil
+}
+
+// send adds a message in the transaction of another change, unless that is refused.
+func (s store) send(ctx context.Context, lane string, body []byte, with change) error {
+	err := s.b.writeWhileUp(ctx, func(c *conn, now int64) error {
+		if err := with(c, now); err != nil {
+			return err
+		}
+		return c.exec(addMessage, s.scope, lane, now, body)
+	})
+	if err == nil {
+		s.b.announce()
+	} else if ctx.Err() == nil && !errors.Is(err, backend.ErrConflict) {
+		s.b.uptime.noteRefusal()
+	}
+	return err
 }
 
 // findLanes reports the lanes of the messages after w.seenMessage, and returns the highest seq among them.

@@ -70,6 +70,9 @@ var (
 	_ backend.Dispatcher = (*Backend)(nil)
 	_ backend.Monitor    = (*Backend)(nil)
 	_ backend.Archiver   = (*Backend)(nil)
+
+	_ backend.BulkStore    = store{}
+	_ backend.SendingStore = store{}
 )
 
 // Open opens the store in dir, and creates both if they are not there. No job

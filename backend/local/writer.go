@@ -22,7 +22,7 @@ import (
 const maxGroup = 256
 
 // A change is one atomic write. It may be applied more than once, and takes effect at most once.
-// If it returns backend.ErrConflict it must have written nothing, since the others of its transaction go on.
+// If it returns backend.ErrConflict it must have written nothing that depends on its checks, since the others of its transaction go on.
 // now is read while no other process can write.
 type change func(c *conn, now int64) error
 

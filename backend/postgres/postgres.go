@@ -93,13 +93,14 @@ type Backend struct {
 }
 
 var (
-	_ backend.Backend    = (*Backend)(nil)
-	_ backend.Dispatcher = (*Backend)(nil)
-	_ backend.Monitor    = (*Backend)(nil)
-	_ backend.Archiver   = (*Backend)(nil)
-	_ backend.Replicated = (*Backend)(nil)
-	_ backend.BulkStore  = store{}
-	_ backend.Notifier   = store{}
+	_ backend.Backend      = (*Backend)(nil)
+	_ backend.Dispatcher   = (*Backend)(nil)
+	_ backend.Monitor      = (*Backend)(nil)
+	_ backend.Archiver     = (*Backend)(nil)
+	_ backend.Replicated   = (*Backend)(nil)
+	_ backend.BulkStore    = store{}
+	_ backend.SendingStore = store{}
+	_ backend.Notifier     = store{}
 )
 
 // Open connects to the database at a postgres:// URL, and is otherwise like New.

@@ -160,5 +160,5 @@ func (w *workStore) FinishMessages(ctx context.Context, lane scheduler.Key, last
 	if handled != nil && *handled == last {
 		return nil
 	}
-	return store{w.b, lane.Scope}.commit(ctx, backend.Commit{Handled: &last})
+	return store{w.b, lane.Scope}.commit(ctx, backend.Commit{Handled: &last}, nil)
 }

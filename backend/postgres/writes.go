@@ -43,22 +43,30 @@ func (s store) Commit(ctx context.Context, c backend.Commit) error {
 	if err := backend.ValidateCommit(s.scope, c); err != nil {
 		return err
 	}
-	return s.commit(ctx, c)
+	return s.commit(ctx, c, nil)
 }
 
 func (s store) CommitBulk(ctx context.Context, c backend.Commit) error {
 	if err := backend.ValidateBulk(s.scope, c); err != nil {
 		return err
 	}
-	return s.commit(ctx, c)
+	return s.commit(ctx, c, nil)
 }
 
-func (s store) commit(ctx context.Context, c backend.Commit) error {
+func (s store) CommitAndSend(ctx context.Context, c backend.Commit, lane string, body []byte) error {
+	if err := cmp.Or(backend.ValidateCommit(s.scope, c), backend.ValidateSend(s.scope, lane, body)); err != nil {
+		return err
+	}
+	s.b.replica.start()
+	return s.commit(ctx, c, &backend.QueuedMessage{Lane: lane, Body: body})
+}
+
+func (s store) commit(ctx context.Context, c backend.Commit, m *backend.QueuedMessage) error {
 	handled, err := column.Row(c.Handled, s.b.queue)
 	if err != nil {
 		return err
 	}
-	err = s.b.write(ctx, &request{scope: s.scope, Commit: c, handledRow: handled})
+	err = s.b.write(ctx, &request{scope: s.scope, Commit: c, handledRow: handled, message: m})
 	if err != nil && !errors.Is(err, backend.ErrConflict) {
 		return fmt.Errorf("commit: %w", err)
 	}

@@ -124,22 +124,29 @@ type counting struct {
 }
 
 func (c counting) Scope(name string) backend.Store {
-	return countingStore{c.Backend.Scope(name).(backend.BulkStore), c.reads}
+	return countingStore{c.Backend.Scope(name).(localStore), c.reads}
+}
+
+// localStore has each optional saving, so that counting hides none.
+type localStore interface {
+	backend.BulkStore
+	backend.SendingStore
+	backend.Notifier
 }
 
 type countingStore struct {
-	backend.BulkStore
+	localStore
 	reads *atomic.Int64
 }
 
 func (c countingStore) Get(ctx context.Context, keys ...backend.Key) ([]backend.Record, error) {
 	c.reads.Add(int64(len(keys)))
-	return c.BulkStore.Get(ctx, keys...)
+	return c.localStore.Get(ctx, keys...)
 }
 
 func (c countingStore) Range(ctx context.Context, r backend.Range) ([]backend.Record, error) {
 	c.reads.Add(1)
-	return c.BulkStore.Range(ctx, r)
+	return c.localStore.Range(ctx, r)
 }
 
 // agent is the runtime "agent" of one scope.

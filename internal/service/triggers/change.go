@@ -91,11 +91,12 @@ func (s Service) define(ctx context.Context, caller auth.Caller, action string, 
 	if err != nil {
 		return err
 	}
-	write, err := trigger.Define(ctx, store, c.Change, def)
+	text := kv.Marshal(def)
+	write, err := trigger.Define(ctx, store, c.Change, text)
 	if err != nil {
 		return err
 	}
-	details := audit.Details{"version": c.Version, "definitionHash": *eventlog.PayloadHash(string(kv.Marshal(def)))}
+	details := audit.Details{"version": c.Version, "definitionHash": *eventlog.PayloadHash(string(text))}
 	if def.Target != nil {
 		details["runtime"] = def.Target.Runtime
 	}

@@ -119,16 +119,15 @@ func (s Service) revise(ctx context.Context, caller auth.Caller, c *current, act
 		c.CreatedAt = c.UpdatedAt
 	}
 	act.At, act.Subject, act.Owner = s.Clock.Now(), c.TriggerID, c.Owner
-	err := caller.Commit(ctx, backend.Commit{
-		Writes: append(also, kv.Put(desiredKey(c.TriggerID), c.desired, c.version)),
-		Jobs: []backend.Job{{
-			ID: trigger.AnnouncementID(c.Change), Kind: jobAnnounce, At: c.UpdatedAt.Add(announceAfter), Body: kv.Marshal(c.Change), Role: backend.Backstop,
-		}},
-	}, act)
+	act.Author = caller.Author()
+	commit := backend.Commit{Writes: append(also, kv.Put(desiredKey(c.TriggerID), c.desired, c.version), act.Write())}
+	err := lane.CommitChange(ctx, caller.Store, commit, c.Change, backend.Job{
+		ID: trigger.AnnouncementID(c.Change), Kind: jobAnnounce, At: c.UpdatedAt.Add(announceAfter), Body: kv.Marshal(c.Change), Role: backend.Backstop,
+	})
 	if err != nil {
 		return fmt.Errorf("store trigger: %w", err)
 	}
-	return c.announce(ctx, caller.Store)
+	return nil
 }
 
 // announce makes sure that the last change is in the lane, since an earlier call may have died before it was.

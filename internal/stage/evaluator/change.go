@@ -175,6 +175,7 @@ func (r *run) stop(ctx context.Context, t *liveTrigger) error {
 	t.Generation, t.Unseen = 0, nil
 	r.checkpoint.LiveTriggers--
 	r.ended = append(r.ended, t.key)
+	r.programs.Remove(r.programName(t.Change))
 	r.noteStop(t)
 	r.save(t)
 	return nil

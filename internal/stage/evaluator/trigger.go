@@ -73,7 +73,7 @@ func (r *run) prepare(ctx context.Context, t *liveTrigger) (err error) {
 }
 
 func (r *run) program(ctx context.Context, c lane.Change) (*core.Program, error) {
-	name := trigger.Key(c.TriggerID) + kv.Ordered(c.Revision) + r.scope
+	name := r.programName(c)
 	if program, ok := r.programs.Get(name); ok {
 		return program, nil
 	}
@@ -82,6 +82,10 @@ func (r *run) program(ctx context.Context, c lane.Change) (*core.Program, error)
 		r.programs.Add(name, program)
 	}
 	return program, err
+}
+
+func (r *run) programName(c lane.Change) string {
+	return trigger.Key(c.TriggerID) + kv.Ordered(c.Revision) + r.scope
 }
 
 // backlogOf returns the queue of the timers that came due while t was suspended.

@@ -54,6 +54,20 @@ func Send(ctx context.Context, store backend.Store, m Message) (err error) {
 	return nil
 }
 
+// CommitChange applies c, and returns once the change that c stores is in the lane. Where the two cannot be
+// one step, the backstop is committed too. It is a job that sends the change, should this call not get so far.
+func CommitChange(ctx context.Context, store backend.Store, c backend.Commit, change Change, backstop backend.Job) error {
+	m := Message{Change: &change}
+	if sending, ok := store.(backend.SendingStore); ok {
+		return sending.CommitAndSend(ctx, c, Name(), kv.Marshal(envelope{Format: format, Inline: &m}))
+	}
+	c.Jobs = append(c.Jobs, backstop)
+	if err := store.Commit(ctx, c); err != nil {
+		return err
+	}
+	return Send(ctx, store, m)
+}
+
 // Decode reads the body of a lane's message. blob names what to delete once the
 // message is finished, if anything.
 func Decode(ctx context.Context, store backend.Store, body []byte) (m Message, blob string, err error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rouse/rouse/backend"
 	"github.com/rouse/rouse/core/plan"
+	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/state/lane"
 	"github.com/rouse/rouse/internal/state/trigger"
 	"github.com/rouse/rouse/internal/testing/testkit/service"
@@ -22,7 +23,7 @@ func TestACronScheduleOfFormat1KeepsItsDays(t *testing.T) {
 	} {
 		change := lane.Change{TriggerID: stored, Version: "1"}
 		arguments := fmt.Appendf(nil, `{"cron":%q,"timezone":"UTC"}`, stored)
-		write, err := trigger.Define(ctx, store, change, &plan.Definition{Clauses: []plan.Clause{{Event: plan.ClockEvent, Arguments: arguments}}})
+		write, err := trigger.Define(ctx, store, change, kv.Marshal(plan.Definition{Clauses: []plan.Clause{{Event: plan.ClockEvent, Arguments: arguments}}}))
 		if err != nil {
 			t.Fatal(err)
 		}

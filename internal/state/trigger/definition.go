@@ -25,9 +25,8 @@ func DefinitionKey(c lane.Change) backend.Key {
 	return backend.Key{Collection: definitions, ID: incarnationKey(c) + "/" + kv.Digest(c.Version)}
 }
 
-// Define returns the write that stores the definition of a change. It conflicts if the version exists.
-func Define(ctx context.Context, store backend.Store, c lane.Change, def *plan.Definition) (backend.Write, error) {
-	text := kv.Marshal(def)
+// Define returns the write that stores the definition of a change, given as JSON. It conflicts if the version exists.
+func Define(ctx context.Context, store backend.Store, c lane.Change, text []byte) (backend.Write, error) {
 	payload, err := kv.Spill(ctx, store, "definition/"+kv.Digest(kv.Ordered(c.Revision), string(text)), text, kv.InlineBytes, time.Time{})
 	return kv.Put(DefinitionKey(c), payload, backend.Absent), err
 }

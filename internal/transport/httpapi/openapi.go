@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"io"
 	"net/http"
 	"reflect"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/core/value"
+	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/transport/apitypes"
 )
 
@@ -26,9 +28,18 @@ func (a *api) newHuma() huma.API {
 			},
 			OnAddOperation: []huma.AddOpFunc{describe},
 		},
-		Formats:      map[string]huma.Format{jsonType: huma.DefaultJSONFormat, problemType: huma.DefaultJSONFormat},
+		Formats:      map[string]huma.Format{jsonType: jsonFormat, problemType: jsonFormat},
 		Transformers: []huma.Transformer{catchRefusal},
 	}, adapter{a})
+}
+
+// jsonFormat writes what huma's own does, faster.
+var jsonFormat = huma.Format{
+	Marshal: func(w io.Writer, v any) error {
+		_, err := w.Write(append(kv.Marshal(v), '\n'))
+		return err
+	},
+	Unmarshal: kv.Unmarshal,
 }
 
 const (
