@@ -36,6 +36,8 @@ WITH_NODE := PATH="$(TOOLS)/node/bin:$$PATH"
 WITH_BOTH := PATH="$(TOOLS)/node/bin:$(TOOLS)/python/bin:$$PATH"
 
 export STAGE ?= prod
+# Everything is built as a release is. With cgo, each thread reserves 8 MiB.
+export CGO_ENABLED := 0
 export CDK_DISABLE_CLI_TELEMETRY := true
 # The linter's cache holds absolute paths, so checkouts that share one report each other's files.
 export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
@@ -100,7 +102,7 @@ lint-clients: $(TS) $(PEERS) $(RUFF)
 RACE_PACKAGES := ./backend/local ./backend/postgres ./provider ./internal/stage/evaluator ./internal/stage/subscriber ./internal/stage/waker \
 	./internal/state/wake ./internal/transport/httpapi ./internal/server
 race: ## Run the tests of the concurrent packages under the race detector
-	$(GO_TEST) -race -gcflags=modernc.org/sqlite/lib=-race=false -skip 'Costs|PgBouncer' $(RACE_PACKAGES)
+	CGO_ENABLED=1 $(GO_TEST) -race -gcflags=modernc.org/sqlite/lib=-race=false -skip 'Costs|PgBouncer' $(RACE_PACKAGES)
 
 built-with-node: $(NODE)
 	$(WITH_NODE) $(MAKE) build
@@ -216,7 +218,7 @@ bench-packages:
 
 # A release's binary is static, so that it runs on any Linux and in an image with no base.
 bin/release/%: $(PAGES) changed
-	CGO_ENABLED=0 GOOS=$(*D) GOARCH=$(*F) go build -tags console -trimpath -ldflags='-s -w' -o $@ ./cmd/rouse
+	GOOS=$(*D) GOARCH=$(*F) go build -tags console -trimpath -ldflags='-s -w' -o $@ ./cmd/rouse
 
 dist/rouse_linux_%_image.tar: bin/release/linux/%
 	go run -C packaging . image ../$@ ../$<
