@@ -21,6 +21,11 @@ func MatchesSearch(query string, fields ...string) bool {
 	return len(words) == 0
 }
 
+// MayMatch is false if no strings of a JSON text, together with the fields, can match the query. It costs far less than decoding.
+func MayMatch(query string, json []byte, fields ...string) bool {
+	return strings.TrimSpace(query) == "" || MatchesSearch(query, append(fields, string(json), Unescaped(json))...)
+}
+
 // Unescaped returns the strings of a JSON text, one to a line, or nothing if it has no escapes.
 // Searched beside the text, it lets C:\temp find "C:\\temp", and é find "\u00e9".
 func Unescaped(json []byte) string {

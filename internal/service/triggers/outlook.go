@@ -36,7 +36,10 @@ func (s Service) Outlook(ctx context.Context, caller auth.Caller) (Outlook, erro
 	if err != nil {
 		return outlook, err
 	}
-	others, err := s.List(ctx, caller, Filter{Status: core.Active}, kv.PageRequest{Limit: outlookSize})
+	var others kv.Page[Summary]
+	if len(ids) < outlookSize { // The list has to pass every trigger that has ended.
+		others, err = s.List(ctx, caller, Filter{Status: core.Active}, kv.PageRequest{Limit: outlookSize})
+	}
 	if err != nil {
 		return outlook, err
 	}

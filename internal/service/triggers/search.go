@@ -1,6 +1,7 @@
 package triggers
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,10 @@ func withText(ctx context.Context, store backend.Store, text string, all []desir
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(blobsAtOnce)
 	for i, stored := range definitions {
+		isInline := bytes.HasPrefix(stored.Value, []byte(`{"inline":`))
+		if isInline && !kv.MayMatch(text, stored.Value, unsettled[i].labels()...) {
+			continue
+		}
 		reads.Go(func() (err error) {
 			names[i], err = namesIn(ctx, store, stored)
 			return err

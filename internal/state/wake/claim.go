@@ -28,23 +28,41 @@ const comparedQueues = 100
 
 // ClaimRequest says which wakes a claimant takes.
 type ClaimRequest struct {
-	Runtime   string `json:"runtime,omitzero" doc:"A runtime that has no address. Leave it out for any such runtime but rouse-wait and those of rouse setup."`
-	TriggerID string `json:"triggerId,omitzero" doc:"Only this trigger's wakes, even if another's are ahead of them for their target."`
-	Target    string `json:"target,omitzero" doc:"Only the wakes for this target, written as ID, KIND/ID or RUNTIME/KIND/ID."`
-	WaitMs    int64  `json:"waitMs,omitzero" doc:"How long to wait while no wake is ready. More than 25,000 counts as that."`
+	Runtime    string `json:"runtime,omitzero" doc:"A runtime that has no address. Leave it out for any such runtime but rouse-wait and those of rouse setup."`
+	TriggerID  string `json:"triggerId,omitzero" doc:"Only this trigger's wakes, even if another's are ahead of them for their target."`
+	Target     string `json:"target,omitzero" doc:"Only the wakes for this target, written as ID, KIND/ID or RUNTIME/KIND/ID."`
+	TargetKind string `json:"targetKind,omitzero" doc:"With runtime, it makes target the ID of one target of this kind. Such a claim is as quick however many other wakes wait."`
+	WaitMs     int64  `json:"waitMs,omitzero" doc:"How long to wait while no wake is ready. More than 25,000 counts as that."`
 }
 
 // Picks reports whether the request asks for this wake.
 func (r ClaimRequest) Picks(w Wake) bool { return r.picksEntry(w.entry(0)) && r.picksTarget(w.Target) }
 
 func (r ClaimRequest) picksEntry(e Entry) bool {
-	if r.Runtime == "" && r.TriggerID == "" {
-		return !IsReserved(e.Runtime)
+	return r.picksRuntime(e.Runtime) && (r.TriggerID == "" || r.TriggerID == e.TriggerID)
+}
+
+func (r ClaimRequest) picksRuntime(runtime string) bool {
+	if r.Runtime == "" {
+		return r.TriggerID != "" || !IsReserved(runtime)
 	}
-	return (r.Runtime == "" || r.Runtime == e.Runtime) && (r.TriggerID == "" || r.TriggerID == e.TriggerID)
+	return r.Runtime == runtime
+}
+
+// queues returns a scan of those that could hold a wanted wake.
+func (r ClaimRequest) queues(store backend.Store) *scan {
+	s := newScan(store, r.Runtime)
+	if r.TargetKind != "" {
+		name := queueOf(store, plan.Target{Runtime: r.Runtime, Kind: r.TargetKind, ID: r.Target}).Name
+		s.rest.From, s.rest.To = name, past(name)
+	}
+	return s
 }
 
 func (r ClaimRequest) picksTarget(t plan.Target) bool {
+	if r.TargetKind != "" {
+		return t.Kind == r.TargetKind && t.ID == r.Target
+	}
 	return slices.Contains([]string{"", t.ID, t.Kind + "/" + t.ID, t.Runtime + "/" + t.Kind + "/" + t.ID}, r.Target)
 }
 
@@ -93,6 +111,9 @@ type candidate struct {
 // Claim leases the next wake of a runtime that has no address, or returns nil
 // if none is ready. A target's next wake is ready once the last is settled.
 func (s Service) Claim(ctx context.Context, caller auth.Caller, request ClaimRequest) (*Claim, error) {
+	if request.TargetKind != "" && (request.Runtime == "" || request.Target == "") {
+		return nil, apperr.Field("/targetKind", "targetKind is a part of one target; give its runtime too, and its ID as target")
+	}
 	address, err := endpoint.Lookup(ctx, caller.Store, request.Runtime)
 	if err != nil {
 		return nil, err
@@ -115,7 +136,7 @@ func (s Service) Claim(ctx context.Context, caller auth.Caller, request ClaimReq
 
 // claimOldest returns backend.ErrConflict if it has lost a race and won none: another wake may now be the oldest.
 func (s Service) claimOldest(ctx context.Context, caller auth.Caller, wanted picker) (*Claim, error) {
-	queues := newScan(caller.Store, wanted.Runtime)
+	queues := wanted.queues(caller.Store)
 	var lost error
 	for {
 		candidates, err := claimCandidates(ctx, caller, wanted, queues)
@@ -142,6 +163,10 @@ func claimCandidates(ctx context.Context, caller auth.Caller, wanted picker, que
 		queue, entry, ok, err := queues.next(ctx)
 		if err != nil || !ok {
 			return candidates, err
+		}
+		if !wanted.picksRuntime(entry.Runtime) {
+			queues.skip(kv.Digest(entry.Runtime))
+			continue
 		}
 		if !caller.Sees(entry.Owner) || !wanted.picksEntry(entry) {
 			continue

@@ -60,6 +60,9 @@ func (f Filter) picks(caller auth.Caller, e Entry) bool {
 }
 
 func (f Filter) view(caller auth.Caller, r backend.Record) (Wake, bool, error) {
+	if !kv.MayMatch(f.TriggerID+" "+f.Runtime+" "+f.Text, r.Value) {
+		return Wake{}, false, nil
+	}
 	w, err := kv.Decode[Wake](r)
 	return w, f.admits(caller, w), err
 }
