@@ -73,6 +73,7 @@ func (p *Program) satisfied(e *Event) (clauses uint64, tooCostly bool) {
 		}
 		if c.condition != nil {
 			v, stopped := evaluate(c.condition, e)
+			stopped = stopped && !rulesOut(c.condition, e) // A host's Sieve may not have passed it.
 			// An event that cannot be judged is taken to break what it might, so that the limit causes no firing.
 			tooCostly = tooCostly || stopped
 			if !v.IsTrue() && (!stopped || p.root.binds&(1<<i) != 0) {

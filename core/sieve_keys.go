@@ -1,6 +1,7 @@
 package core
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"regexp/syntax"
@@ -9,28 +10,46 @@ import (
 	"unicode"
 
 	"github.com/rouse/rouse/core/plan"
-	"github.com/rouse/rouse/core/value"
 )
 
 // maxLiteralBytes bounds the work at each position of an event's text, and maxLiterals the alternatives in one key.
 const maxLiteralBytes, maxLiterals = 128, 32
 
-// indexKey is something that the value at a path must have to pass a condition, and that a Sieve can look up.
+// indexKey is something that a value in an event may have, and that a Sieve can look up.
 type indexKey struct {
-	// id is the same for equal keys.
-	id       string
-	pathText string
-	path     value.Path
-	// The value is a text that contains, or starts with, one of the literals, case aside. Without literals, it is a number in the range.
+	// lists and path lead to the value, as in expr.Test.
+	lists []string
+	path  string
+	// The value has one of the hashes. Or it is a text that contains, or starts with, one
+	// of the literals, case aside. With neither, it is a number in the range.
+	hashes    []byte
 	literals  []string
 	isPrefix  bool
 	low, high float64
 }
 
-// narrowness guesses how few events fit the key.
+// choice is keys under which a condition can be filed: an event that passes it fits one of them.
+type choice []indexKey
+
+// id is the same for equal choices.
+func (c choice) id() [sha256.Size]byte {
+	var text []byte
+	for _, k := range c {
+		text = fmt.Appendf(text, "%q %q %x %q %t %v %v;", k.lists, k.path, k.hashes, k.literals, k.isPrefix, k.low, k.high)
+	}
+	return sha256.Sum256(text)
+}
+
+// narrowness guesses how few events fit the choice.
+func (c choice) narrowness() int {
+	return slices.MinFunc(c, func(a, b indexKey) int { return a.narrowness() - b.narrowness() }).narrowness()
+}
+
 func (k indexKey) narrowness() int {
 	const bothEnds = 8
 	switch {
+	case k.hashes != nil:
+		return bothEnds
 	case k.literals != nil:
 		return shortest(k.literals)
 	case math.IsInf(k.low, 0) || math.IsInf(k.high, 0):
@@ -40,32 +59,58 @@ func (k indexKey) narrowness() int {
 	}
 }
 
-// indexKeys lists the keys under which a condition with these tests may be filed.
-func indexKeys(tests []plan.Predicate) (keys []indexKey) {
-	for _, test := range tests {
-		path, err := value.ParsePath(test.Path)
-		if err != nil {
-			continue
+// choices lists the ways in which the condition can be filed.
+func (c Condition) choices() (choices []choice) {
+	for _, n := range c.Needs {
+		choices = append(choices, n.choices()...)
+	}
+	for _, test := range c.Where {
+		for _, key := range probeOf(nil, test).keys() {
+			if key.hashes == nil && key.literals == nil {
+				key.low, key.high = rangeAt(test.Path, c.Where)
+			}
+			choices = append(choices, choice{key})
 		}
-		key := indexKey{pathText: test.Path, path: path}
-		if _, _, isRange := bounds(test); isRange {
-			key.low, key.high = rangeAt(test.Path, tests)
-			key.id = fmt.Sprintf("%q %v %v", test.Path, key.low, key.high)
+	}
+	return choices
+}
+
+// choices has one for each key of a lone probe. Of several probes it takes the narrowest key of each.
+func (n need) choices() (choices []choice) {
+	var either choice
+	for _, p := range n {
+		keys := p.keys()
+		if len(keys) == 0 {
+			return nil
+		}
+		either = append(either, slices.MaxFunc(keys, func(a, b indexKey) int { return a.narrowness() - b.narrowness() }))
+		for _, key := range keys {
+			choices = append(choices, choice{key})
+		}
+	}
+	if len(n) > 1 {
+		return []choice{either}
+	}
+	return choices
+}
+
+// keys returns those that every event fits which passes the probe.
+func (p probe) keys() (keys []indexKey) {
+	key := indexKey{lists: p.Lists, path: p.Path, hashes: p.Hashes}
+	if low, high, isRange := bounds(p.Predicate); isRange || p.Hashes != nil {
+		key.low, key.high = low, high
+		return []indexKey{key}
+	}
+	var required [][]string
+	required, key.isPrefix = literalsOf(p.Predicate)
+	for _, literals := range required {
+		key.literals = nil
+		for _, literal := range literals {
+			literal = folded(literal)
+			key.literals = append(key.literals, literal[:min(len(literal), maxLiteralBytes)])
+		}
+		if shortest(key.literals) > 0 {
 			keys = append(keys, key)
-			continue
-		}
-		var choices [][]string
-		choices, key.isPrefix = literalsOf(test)
-		for _, literals := range choices {
-			key.literals = nil
-			for _, literal := range literals {
-				literal = folded(literal)
-				key.literals = append(key.literals, literal[:min(len(literal), maxLiteralBytes)])
-			}
-			if shortest(key.literals) > 0 {
-				key.id = fmt.Sprintf("%q %t %q", test.Path, key.isPrefix, key.literals)
-				keys = append(keys, key)
-			}
 		}
 	}
 	return keys

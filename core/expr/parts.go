@@ -25,6 +25,9 @@ func conjuncts(e ast.Expr) (parts []ast.Expr) {
 
 // Test is an entry of a clause's where that an event must pass for a part of an expression to be true.
 type Test struct {
+	// Lists is set only in a Need. It has the path of a list, then that of a list in its items, and so on.
+	// Path then begins at an item of the last, and it is enough that one passes. An empty path stays where it is.
+	Lists    []string
 	Path, Op string
 	// Value is an array for in.
 	Value  value.Value
@@ -35,7 +38,7 @@ type Test struct {
 func (p *Program) Tests() (tests []Test, complete bool) {
 	complete = true
 	for _, part := range conjuncts(p.checked.Expr()) {
-		test, ok := p.asTest(part)
+		test, ok := p.asTest(part, dataScope)
 		if ok {
 			tests = append(tests, test)
 		}
@@ -54,7 +57,7 @@ var (
 	mirrored = map[string]string{"eq": "eq", "neq": "neq", "gt": "lt", "gte": "lte", "lt": "gt", "lte": "gte"}
 )
 
-func (p *Program) asTest(e ast.Expr) (test Test, ok bool) {
+func (p *Program) asTest(e ast.Expr, names scope) (test Test, ok bool) {
 	call := e.AsCall()
 	op, args := testOps[call.FunctionName()], call.Args()
 	if call.IsMemberFunction() {
@@ -67,8 +70,11 @@ func (p *Program) asTest(e ast.Expr) (test Test, ok bool) {
 	if field.Kind() == ast.LiteralKind {
 		field, operand, op = operand, field, mirrored[op]
 	}
-	path, root := dataPath(field)
-	test = Test{Path: strings.Join(path, "."), Op: op, Value: literal(operand, op == "in"), Column: p.column(root)}
+	lists, path, root := names.locate(field)
+	if root == nil || lists == nil && path == "" {
+		return test, false
+	}
+	test = Test{Lists: lists, Path: path, Op: op, Value: literal(operand, op == "in"), Column: p.column(root)}
 	switch op {
 	case "":
 		return test, false
@@ -77,11 +83,17 @@ func (p *Program) asTest(e ast.Expr) (test Test, ok bool) {
 	default:
 		ok = !test.Value.IsMissing()
 	}
-	return test, ok && len(path) > 0
+	return test, ok
 }
 
-// dataPath returns the keys of a field of data, if a where could name it too, and the expression that it starts from.
-func dataPath(e ast.Expr) (path []string, root ast.Expr) {
+// scope has the variables that stand for a part of an event's data, with the Test.Lists that lead to each.
+type scope map[string][]string
+
+var dataScope = scope{"data": nil}
+
+// locate returns where in the data a field is, if a where could name it too, and the variable that it starts from. Otherwise root is nil.
+func (s scope) locate(e ast.Expr) (lists []string, path string, root ast.Expr) {
+	var keys []string
 	for e.Kind() != ast.IdentKind {
 		var key string
 		if call := e.AsCall(); e.Kind() == ast.SelectKind && !e.AsSelect().IsTestOnly() {
@@ -91,14 +103,15 @@ func dataPath(e ast.Expr) (path []string, root ast.Expr) {
 			e = call.Args()[0]
 		}
 		if strings.Trim(key, "0123456789") == "" || strings.Contains(key, ".") {
-			return nil, e
+			return nil, "", nil
 		}
-		path = slices.Insert(path, 0, key)
+		keys = slices.Insert(keys, 0, key)
 	}
-	if e.AsIdent() != "data" {
-		return nil, e
+	lists, known := s[e.AsIdent()]
+	if !known {
+		return nil, "", nil
 	}
-	return path, e
+	return lists, strings.Join(keys, "."), e
 }
 
 // literal returns a constant scalar, or a list of them that is not empty, or else missing.

@@ -44,3 +44,15 @@ func (p Path) Get(data string) Value {
 	}
 	return fromResult(gjson.Get(data, p.query))
 }
+
+// In returns the value at the path inside v. The zero Path leads to v itself.
+func (p Path) In(v Value) Value {
+	switch {
+	case p.query == "":
+		return v
+	case v.kind == KindArray || v.kind == KindObject:
+		return p.Get(v.text)
+	default:
+		return Value{}
+	}
+}

@@ -168,6 +168,21 @@ func (v Value) Elements() []Value {
 	return elements
 }
 
+// Items yields an array's elements or an object's keys, as a loop in CEL does.
+func (v Value) Items(yield func(Value) bool) {
+	if v.kind != KindArray && v.kind != KindObject {
+		return
+	}
+	for key, element := range gjson.Parse(v.text).ForEach {
+		if v.kind == KindObject {
+			element = key
+		}
+		if !yield(fromResult(element)) {
+			return
+		}
+	}
+}
+
 // Native returns the value as nil, a bool, int64, uint64, float64, string, []any or map[string]any.
 func (v Value) Native() any {
 	switch {

@@ -14,7 +14,10 @@ import (
 )
 
 // The bounds on what one clause files. What is left out is still tested by the trigger.
-const maxPaths, maxPathBytes, maxAlternatives, maxConditionBytes = 8, 1024, 32, 1500
+const maxPaths, maxPathBytes, maxAlternatives = 8, 1024, 32
+
+// maxIndexBytes bounds what all the routes of a trigger hold only to be indexed, such as the values of a long in.
+const maxIndexBytes = 192 << 10
 
 // filing is where one clause is found. Stored routes depend on how shape and prefixes are worked out.
 type filing struct {
@@ -28,7 +31,7 @@ type filing struct {
 
 func filingsOf(def *plan.Definition) (filings []filing) {
 	for _, clause := range def.Clauses {
-		filings = append(filings, filingOf(clause))
+		filings = append(filings, filingOf(clause, maxIndexBytes/len(def.Clauses)))
 	}
 	return filings
 }
@@ -50,7 +53,7 @@ func routesOf(filings []filing) iter.Seq2[string, []core.Condition] {
 	}
 }
 
-func filingOf(clause plan.Clause) filing {
+func filingOf(clause plan.Clause, indexBytes int) filing {
 	all, complete := clause.Tests()
 	tests := equalities(all)
 	f := filing{name: clause.Event, paths: []string{}}
@@ -69,15 +72,12 @@ func filingOf(clause plan.Clause) filing {
 	for _, values := range combinations {
 		f.prefixes = append(f.prefixes, routePrefix(f.shape, values))
 	}
-	room := maxConditionBytes
-	for _, test := range all {
-		if size := len(kv.Marshal(test)); size <= room && !slices.Contains(tests, test) {
-			f.rest.Where, room = append(f.rest.Where, test), room-size
-		}
+	expression := clause.If
+	if complete {
+		expression = ""
 	}
-	if !complete && len(clause.If) <= room {
-		f.rest.If = clause.If
-	}
+	others := slices.DeleteFunc(slices.Clone(all), func(test plan.Predicate) bool { return slices.Contains(tests, test) })
+	f.rest = core.ConditionOf(others, expression, indexBytes/len(f.prefixes))
 	return f
 }
 

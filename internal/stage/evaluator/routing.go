@@ -25,6 +25,9 @@ const (
 	// maxRecentShapes is how many shapes stay although no route has them, since the next trigger is often like the last.
 	maxRecentShapes = 32
 
+	// format1Route is all that a route held before it had conditions.
+	format1Route = "true"
+
 	readSize = 1000
 	// maxRoutesBytes bounds what an index keeps in memory, and entryBytes estimates one name or prefix of that.
 	maxRoutesBytes, entryBytes = 32 << 20, 512
@@ -41,6 +44,8 @@ type routeIndex struct {
 	// recent is nil until it has been read. Every shape in it is stored, and so is every one that has a route.
 	recent []string
 	weight int
+	// damage tells of the routes that could not be read, until it has been logged.
+	damage []error
 }
 
 type shape struct {
@@ -120,6 +125,16 @@ func (x *routeIndex) dropIfUnused(ctx context.Context, shape string) error {
 		clear(x.shapes)
 	}
 	return err
+}
+
+// triggersFor is routeIndex.Find, and logs any damage. A damaged route loses nothing, so it is no reason to stop the lane.
+func (r *run) triggersFor(ctx context.Context, e *core.Event) ([]string, error) {
+	keys, err := r.routes.Find(ctx, e)
+	for _, damage := range r.routes.damage {
+		r.config.Logger.WarnContext(ctx, "a route is damaged, so its trigger is tried for more events than it needs", "scope", r.scope, "error", damage)
+	}
+	r.routes.damage = nil
+	return keys, err
 }
 
 // Find returns, in order, the keys of the triggers that e may concern.
@@ -206,7 +221,10 @@ func (x *routeIndex) sieveOf(ctx context.Context, prefix string) (*core.Sieve, e
 			return nil, err
 		}
 		conditions, err := kv.Decode[[]core.Condition](stored)
-		if err != nil || len(conditions) == 0 { // Format 1 stored `true`. The trigger tests the event in any case.
+		if err != nil && string(stored.Value) != format1Route {
+			x.damage = append(x.damage, err)
+		}
+		if err != nil || len(conditions) == 0 { // The trigger tests the event in any case.
 			conditions = []core.Condition{{}}
 		}
 		sieve.Add(stored.Key.ID[len(prefix)+1:], conditions)
