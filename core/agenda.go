@@ -32,13 +32,16 @@ func (a *agenda[T]) take() T {
 	heap, size := *a, len(*a)-1
 	item, last, hole := heap[0].item, heap[size], 0
 	for first := 1; first < size; first = hole*agendaFanOut + 1 {
-		least := first
+		least, at := first, heap[first].at
 		for child := first + 1; child < min(first+agendaFanOut, size); child++ {
-			if heap[child].at < heap[least].at {
-				least = child
+			// Which child is earliest cannot be predicted, so this picks one without a branch.
+			isEarlier := 0
+			if heap[child].at < at {
+				isEarlier = 1
 			}
+			least, at = least+(child-least)&-isEarlier, min(at, heap[child].at)
 		}
-		if last.at <= heap[least].at {
+		if last.at <= at {
 			break
 		}
 		heap[hole], hole = heap[least], least
@@ -46,4 +49,16 @@ func (a *agenda[T]) take() T {
 	heap[hole] = last
 	heap[size], *a = appointment[T]{}, heap[:size]
 	return item
+}
+
+// appendDue appends the items that are due by an instant from the subtree at an index, until the list has most.
+func (a agenda[T]) appendDue(items []T, index int, by int64, most int) []T {
+	if index >= len(a) || a[index].at > by || len(items) >= most {
+		return items
+	}
+	items = append(items, a[index].item)
+	for child := range agendaFanOut {
+		items = a.appendDue(items, index*agendaFanOut+1+child, by, most)
+	}
+	return items
 }

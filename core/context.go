@@ -31,6 +31,7 @@ func (c *compiler) survey() {
 	c.merges = c.selection.skip == skipPastLast
 	c.surveyNode(c.root, context{final: c.merges})
 	c.surveyOrder(c.root)
+	c.judgesAlone = c.surveyVetoes(c.root)
 	// A limit that the author has lowered is meant as it stands.
 	c.runsGrowWithEvents = (c.merges || c.definition.HasSeparateDeadlines()) && !c.combines && c.maxRuns >= plan.DefaultMaxCandidates
 }
@@ -161,6 +162,22 @@ func (c *compiler) surveyOrder(n *node) {
 	if n.forbidden != nil {
 		c.surveyOrder(n.forbidden)
 	}
+}
+
+// surveyVetoes works out Program.vetoes for n and the nodes below it, and reports whether they judge each event alone.
+func (c *compiler) surveyVetoes(n *node) (alone bool) {
+	switch n.src.Kind {
+	case plan.KindEvent, plan.KindAnyOf, plan.KindCalendar, plan.KindCompare, plan.KindCheck:
+		alone = true
+	case plan.KindAbsence, plan.KindNotFollowedBy:
+		c.vetoes |= n.ref
+		alone = n.forbidden == nil || c.surveyVetoes(n.forbidden)
+	default:
+	}
+	for _, child := range n.parts() {
+		alone = c.surveyVetoes(child) && alone
+	}
+	return alone
 }
 
 func (p *Program) allClauses() uint64 { return 1<<len(p.clauses) - 1 }

@@ -88,18 +88,19 @@ func (s *stepper) burst(n *node, _ bool) []*match {
 // shortenBursts makes the waiting bursts that reach across a position begin after it.
 func (p *Partition) shortenBursts(pos int) {
 	ref := p.program.root.ref
-	for i, c := range p.waiting {
-		if c.first.pos <= pos && pos < c.last.pos {
-			first, rest := c.last, p.after(pos)
-			if queued := p.queues[0].events; pos < p.dropped {
-				rest = queued[countThrough(queued, pos):]
-			}
-			if i := slices.IndexFunc(rest, func(e *entry) bool { return e.clauses&ref != 0 && !e.consumed }); i >= 0 && rest[i].pos < first.pos {
-				first = rest[i]
-			}
-			p.waiting[i].match = union(leaf(first, ref), leaf(c.last, ref)).guardedBy(c.guard, c.due)
-			p.waiting[i].traits |= queued
+	p.waiting.reschedule(p.waiting.pagesBeginningBy(pos), func(c candidate) (candidate, bool) {
+		if c.first.pos > pos || pos >= c.last.pos {
+			return c, false
 		}
-	}
-	p.waiting.sort()
+		first, rest := c.last, p.after(pos)
+		if queued := p.queues[0].events; pos < p.dropped {
+			rest = queued[countThrough(queued, pos):]
+		}
+		if i := slices.IndexFunc(rest, func(e *entry) bool { return e.clauses&ref != 0 && !e.consumed }); i >= 0 && rest[i].pos < first.pos {
+			first = rest[i]
+		}
+		c.match = union(leaf(first, ref), leaf(c.last, ref)).guardedBy(c.guard, c.due)
+		c.traits |= queued
+		return c, true
+	})
 }

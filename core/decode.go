@@ -121,7 +121,7 @@ func (r *reader) entry(program *Program, previous *entry) *entry {
 	if r.format == 1 {
 		r.flag() // Whether it had a timestamp, which no longer affects its order.
 	} else {
-		e.delay = int64(r.uint())
+		e.setDelay(int64(r.uint()))
 		if program.stateRefs != 0 {
 			e.covered, e.between = r.uint(), r.uint()
 		}

@@ -75,7 +75,7 @@ func (w *writer) entry(program *Program, e, previous *entry) {
 	w.text(e.id)
 	w.text(e.source)
 	w.flag(e.consumed)
-	w.uint(uint64(e.delay))
+	w.uint(uint64(e.delay()))
 	if program.stateRefs != 0 {
 		w.uint(e.covered)
 		w.uint(e.between)
@@ -169,8 +169,8 @@ func (w *runWriter) runs(p *runState) {
 			w.guard(r.proviso)
 		}
 	}
-	w.count(len(p.waiting))
-	for _, c := range p.waiting {
+	w.count(p.waiting.size)
+	for c := range p.waiting.all() {
 		w.match(c.match)
 	}
 }

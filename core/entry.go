@@ -2,11 +2,12 @@ package core
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/rouse/rouse/core/value"
 )
 
-// entry is a retained event: its identity, its position, and what the pattern reads of it.
+// entry is a retained event: its identity, its position, and what the pattern reads of it. It fills one cache line.
 type entry struct {
 	time int64
 	// pos numbers the stream from 1. It changes only for a straggler, before runs are rebuilt.
@@ -20,8 +21,8 @@ type entry struct {
 	taken bool
 	// anonymous is set for an event out of a packed block, whose identity is not known.
 	anonymous bool
-	// delay is how long after its time it was admitted.
-	delay int64
+	// shortDelay is its delay, unless that is so long that it lies in the details.
+	shortDelay int32
 }
 
 // details are what many entries do without. Those share noDetails, which never changes.
@@ -34,7 +35,8 @@ type details struct {
 	// between are those for which this event arrived too late for that firing, and must not repeat it.
 	covered, between uint64
 	// block is set if the entry stands for many events.
-	block *block
+	block     *block
+	longDelay int64
 }
 
 var noDetails = &details{}
@@ -46,14 +48,25 @@ func detailsOf(source string, values []value.Value) *details {
 	return &details{source: source, values: values}
 }
 
-func (e *entry) arrival() int64 { return e.time + e.delay }
+// delay returns how long after its time the event was admitted.
+func (e *entry) delay() int64 { return int64(e.shortDelay) + e.longDelay }
+
+func (e *entry) setDelay(ms int64) {
+	if ms > math.MaxInt32 {
+		e.ownDetails().longDelay = ms
+	} else {
+		e.shortDelay = int32(ms)
+	}
+}
+
+func (e *entry) arrival() int64 { return e.time + e.delay() }
 
 // ownDetails returns details that may be changed.
 func (e *entry) ownDetails() *details {
 	if e.details == noDetails {
 		both := &struct {
 			details
-			room [2]uint64
+			room [1]uint64
 		}{}
 		both.spent, e.details = both.room[:0], &both.details
 	}

@@ -4,7 +4,7 @@ import "encoding/json"
 
 // SaveAndLoad replaces all of the trigger's state with a copy that has been through its stored form.
 func (s *Simulation) SaveAndLoad() error {
-	for _, p := range s.partitions.byKey {
+	for p := range s.partitions.all {
 		loaded, err := s.program.LoadPartition(p.key, p.Save())
 		if err != nil {
 			return err
@@ -21,14 +21,14 @@ func (s *Simulation) SaveAndLoad() error {
 
 // Saved returns the parts of all the partitions in their stored form.
 func (s *Simulation) Saved() (parts [][]byte) {
-	for _, p := range s.partitions.byKey {
+	for p := range s.partitions.all {
 		parts = append(parts, p.Save()...)
 	}
 	return parts
 }
 
 // Partitions returns how many partitions have state.
-func (s *Simulation) Partitions() int { return len(s.partitions.byKey) }
+func (s *Simulation) Partitions() int { return len(s.partitions.byHash) }
 
 // Shrink makes the program fold, and merge if asked, at sizes that a short stream reaches.
 func (p *Program) Shrink(merge bool) {
@@ -46,6 +46,18 @@ func (p *Program) CountSteps() *int {
 	p.root.step = func(s *stepper, n *node, mayStart bool) []*match {
 		*count++
 		return step(s, n, mayStart)
+	}
+	return count
+}
+
+// Tried counts the conditions that events have reached.
+func (s *Sieve) Tried() (count int) {
+	for _, conditions := range s.members {
+		for _, c := range conditions {
+			if c.in.triedBy > 0 {
+				count++
+			}
+		}
 	}
 	return count
 }

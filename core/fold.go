@@ -49,13 +49,14 @@ func (p *Partition) inPast(do func()) {
 	t.runs, p.runState = p.runState, present
 }
 
-// foldable returns how many events to fold now. It waits for many, since folding ends in a rebuild.
+// foldable returns how many events to fold now. It waits for many, since folding goes over every
+// candidate and ends in a rebuild. Candidates hold on to their events in any case.
 func (p *Partition) foldable() int {
 	program, count := p.program, len(p.events)
-	if count > program.maxEvents {
+	if count > max(program.maxEvents, 2*p.waiting.size) {
 		return count - (program.maxEvents+1)/2
 	}
-	batch, recent := max(program.sizes.foldBatch, count/2), p.latest-program.latenessMs-hourMs
+	batch, recent := max(program.sizes.foldBatch, count/2, p.waiting.size), p.latest-program.latenessMs-hourMs
 	if count <= batch || p.events[batch].time >= recent {
 		return 0
 	}
@@ -90,7 +91,7 @@ func (s *stepper) compact() {
 	if s.merges {
 		s.merge()
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, func(c candidate) bool {
+	p.waiting.removeAll(func(c candidate) bool {
 		closed := len(s.finalChecks) > 0 && c.guard.limit < p.past.through
 		return s.alreadySpent(c.match) || closed && s.verdict(s.finalChecks, c.match) != passes
 	})

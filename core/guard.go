@@ -1,6 +1,7 @@
 package core
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/rouse/rouse/core/expr"
@@ -103,7 +104,7 @@ func (c *compiler) absence(n *node, src *plan.Node) {
 }
 
 func (s *stepper) absence(n *node, mayStart bool) []*match {
-	if n.expression != nil { // Its limits are in no order, so any guard may have closed.
+	if n.expression != nil && s.isTimeToSweep(n) {
 		open := &s.partition.guards[n.guards]
 		*open = slices.DeleteFunc(*open, func(g *guard) bool { return g.limit < s.current.time })
 	}
@@ -125,6 +126,13 @@ func (s *stepper) absence(n *node, mayStart bool) []*match {
 		}
 	}
 	return ended
+}
+
+// isTimeToSweep reports whether an absence whose limits are in no order should look for guards that have
+// closed. Only an event that breaks the others must. The rest do so more seldom the more guards there are.
+func (s *stepper) isTimeToSweep(n *node) bool {
+	every := 1 << bits.Len(uint(len(s.partition.guards[n.guards])/16))
+	return s.current.clauses&n.ref != 0 || s.current.pos%every == 0
 }
 
 // deadline returns the due time of an absence, unless its expression gives none that can be waited for.

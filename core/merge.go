@@ -50,7 +50,7 @@ func (s *stepper) isCrowded() bool {
 // Nor can single events, or the matches of a repeat, whose lengths decide which of two that are ready together fires.
 func (s *stepper) isWaitingCrowded() bool {
 	most := s.sizes.mergeAbove
-	return len(s.greedy) == 0 && !s.root.single && len(s.partition.waiting) > most*most && s.current.pos%(s.sizes.mergeEvery*s.sizes.mergeEvery) == 0
+	return len(s.greedy) == 0 && !s.root.single && s.partition.waiting.size > most*most && s.current.pos%(s.sizes.mergeEvery*s.sizes.mergeEvery) == 0
 }
 
 func (s *stepper) merge() {
@@ -224,11 +224,11 @@ func (s *stepper) mergeWaiting() {
 	}
 	p := s.partition
 	p.hasTail = false // The order of the candidates depends on the host's outages.
-	p.waiting = thin(s, p.waiting, 1, func(c candidate) *match { return c.match }, func(c candidate) (wait, bool) {
+	p.waiting = waitingListOf(thin(s, slices.Collect(p.waiting.all()), 1, func(c candidate) *match { return c.match }, func(c candidate) (wait, bool) {
 		w, guards := wait{last: c.last, due: c.due}, 0
 		c.eachGuard(func(g *guard) { w.guard, guards = g, guards+1 })
 		return w, guards <= 1
-	})
+	}))
 }
 
 // representatives returns the lists of runs that an allOf need combine with a new match of one

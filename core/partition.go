@@ -9,6 +9,7 @@ import (
 // Partition is the state of one trigger for one key: the events that it
 // retains, and the runs of its automaton. A Trigger changes it; the host keeps it.
 type Partition struct {
+	// The fields that most steps read come first. With many partitions, a step's time goes on cache misses.
 	program *Program
 	// latest is the latest time among the events admitted, or never if there was none.
 	latest int64
@@ -18,10 +19,10 @@ type Partition struct {
 	admittedAt, clock int64
 	// lostThrough is a time up to which events are below the floor, whatever latest is.
 	lostThrough int64
+	// blockedUntil is the latest instant to which a candidate has been put off for an earlier one.
+	blockedUntil int64
 	// tallies counts the firings of this instant for each completion time.
 	tallies []tally
-	// hasBlocked says that a candidate may be waiting for an earlier one.
-	hasBlocked bool
 	// hasTail says that nothing has happened since the last save or load but that the last tailEvents were admitted.
 	hasTail    bool
 	tailEvents int
@@ -31,8 +32,12 @@ type Partition struct {
 	consumedThrough int
 
 	runState
-	// room backs the lists of a small pattern. With many partitions, a step's
-	// time goes on cache misses, so what it reads should lie together.
+
+	key     string
+	outages Outages
+	// past is nil until events have been folded.
+	past *past
+	// room backs the lists of a small pattern.
 	room struct {
 		tallies [1]tally
 		slots   [2][]run
@@ -40,10 +45,6 @@ type Partition struct {
 		queues  [1]queue
 	}
 
-	key     string
-	outages Outages
-	// past is nil until events have been folded.
-	past *past
 	// snapshot is dropped when events are folded. lateness is by how many events recent stragglers were behind.
 	snapshot *snapshot
 	lateness int
@@ -69,20 +70,9 @@ func (p *Partition) IsEmpty() bool { return !p.isOpen() && p.firedAt == never }
 // isOpen reports whether the partition has admitted an event that it has not forgotten by the clock.
 func (p *Partition) isOpen() bool { return p.latest != never }
 
-// earliest returns a time at or before that of every event that the partition retains.
-func (p *Partition) earliest() int64 {
-	if p.past != nil {
-		return p.past.earliest
-	}
-	if len(p.events) == 0 {
-		return p.latest
-	}
-	return p.events[0].time
-}
-
 // open readies a partition for a first event that is later than lostThrough.
 func (p *Partition) open(lostThrough int64) {
-	p.lostThrough, p.tallies = lostThrough, p.room.tallies[:0]
+	p.lostThrough, p.blockedUntil, p.tallies = lostThrough, never, p.room.tallies[:0]
 	p.start(p.program.lookedUp)
 	if p.program.minesHistory {
 		p.forgotten = slices.Repeat([]int64{lostThrough}, len(p.program.clauses))
@@ -192,8 +182,7 @@ func (s *stepper) forgetOldest(e *entry, inOrder bool) {
 	lost := p.events[:p.countBelowFloor()]
 	through := p.dropped + len(lost)
 	mayBeginAgain := func(old *entry) bool { return !s.root.single && !old.consumed && old.clauses&s.root.opens != 0 }
-	if e.time <= p.lostThrough || slices.ContainsFunc(lost, mayBeginAgain) || p.oldestStart(s.root) <= through ||
-		slices.ContainsFunc(p.waiting, func(c candidate) bool { return c.first.pos <= through }) {
+	if e.time <= p.lostThrough || slices.ContainsFunc(lost, mayBeginAgain) || p.oldestStart(s.root) <= through || p.waiting.beginsBy(through) {
 		s.raise(NoticeBufferLimit)
 	}
 	p.forgetBelowFloor()

@@ -82,6 +82,10 @@ type Program struct {
 	absenceRefs, watched uint64
 	// seenConsumed are the clauses, besides lookedUp, whose events matter even when they are consumed.
 	seenConsumed uint64
+	// judgesAlone is set if every match is one event, on which no other has a bearing but by breaking
+	// a guard. vetoes are the clauses that can do that.
+	judgesAlone bool
+	vetoes      uint64
 	// shortestSpanMs is the least time after which any run ends.
 	shortestSpanMs int64
 

@@ -86,9 +86,7 @@ func (p *Program) Passes(e *Event, clause, test int) bool {
 
 // PartitionKeys returns the keys of the partitions that e enters.
 func (p *Program) PartitionKeys(e *Event) (keys []string) {
-	var to routing
-	to.set(p, e)
-	for _, r := range to.routes {
+	for _, r := range new(router).route(p, e).routes {
 		keys = append(keys, string(r.key))
 	}
 	return keys
@@ -106,7 +104,7 @@ func (p *Partition) ProgressAt(now int64, limit int) []Progress {
 	}
 	p.prune()
 	list := progressList{program: p.program, limit: limit, earliest: max(p.latest, now-p.program.latenessMs)}
-	for _, c := range p.waiting {
+	for c := range p.waiting.all() {
 		list.add(Progress{Until: max(c.ready, p.clock)}, 0, c.match)
 	}
 	for i, slot := range slices.Backward(p.program.slots) {
@@ -144,7 +142,7 @@ func (p *Partition) ProgressAt(now int64, limit int) []Progress {
 	for i, owner := range p.program.queues {
 		events, spanMs := p.queued(i, list.earliest)
 		events = p.program.counting(owner, events)
-		if len(events) > 0 && !owner.forbids && len(p.waiting) == 0 {
+		if len(events) > 0 && !owner.forbids && p.waiting.size == 0 {
 			list.add(Progress{Node: owner.index, Until: events[0].time + spanMs, Counted: sizeOf(events)}, owner.ref, seriesOf(events, owner.ref))
 		}
 	}
@@ -261,7 +259,7 @@ func (l *progressList) addCombined(n *node, slots [][]run) {
 
 // Progress is Partition.Progress for the partition with this key.
 func (s *Simulation) Progress(key string, limit int) []Progress {
-	if p := s.partitions.byKey[key]; p != nil && s.Status() == Active {
+	if p := s.partitions.find([]byte(key)); p != nil && s.Status() == Active {
 		return p.Progress(limit)
 	}
 	return nil
@@ -269,7 +267,7 @@ func (s *Simulation) Progress(key string, limit int) []Progress {
 
 // EachPartition yields the partitions that have state, in no order.
 func (s *Simulation) EachPartition(yield func(*Partition) bool) {
-	for _, p := range s.partitions.byKey {
+	for p := range s.partitions.all {
 		if !yield(&p.Partition) {
 			return
 		}

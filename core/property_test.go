@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,37 @@ func TestLongAggregatesAreExact(t *testing.T) {
 		s.Start, s.Until = 0, hour
 		for i, v := range rapid.SliceOfN(values, 20, 40).Draw(t, "values") {
 			s.Events = append(s.Events, core.Event{ID: fmt.Sprint(i), Name: "a", Time: int64(i), ReceivedAt: int64(i), Data: v})
+		}
+		var seen coverage
+		seen.compare(t, s)
+		if seen.tooLarge+seen.limited > 0 {
+			t.Fatalf("it cannot be compared")
+		}
+	})
+}
+
+// The scenarios are too short for pending deadlines to fill several pages.
+func TestManyDeadlinesFromSendersThatAreBehind(t *testing.T) {
+	roots := rapid.SampledFrom([]string{
+		`{"kind":"absence","ref":"b","afterRef":"a","forMs":300,"child":$A}`,
+		`{"kind":"absence","ref":"b","afterRef":"a","until":"a.timestamp + duration(a.data.wait)","child":$A}`,
+		`{"kind":"notFollowedBy","withinMs":300,"child":{"kind":"anyOf","children":[$A,$C]},"forbidden":$B}`,
+	})
+	generate.Check(t, 30, func(t *rapid.T) {
+		s, err := generate.Parse([]byte(`{"trigger":` + planOver(roots.Draw(t, "root"), hour) + `}`))
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
+		s.Start, s.Until = 0, hour
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		for i := range int64(150) {
+			name, behind := "a", random.Int64N(1<<random.IntN(9))
+			if random.IntN(100) == 0 {
+				name = "b"
+			}
+			s.Events = append(s.Events, core.Event{
+				ID: fmt.Sprint(i), Name: name, Time: 1000 + 3*i - behind, ReceivedAt: 1000 + 3*i, Data: fmt.Sprintf(`{"wait":"%dms"}`, 1+random.IntN(600)),
+			})
 		}
 		var seen coverage
 		seen.compare(t, s)
@@ -197,9 +229,7 @@ func playBothWays(t rapid.TB, s generate.Scenario, adjust ...func(*core.Program)
 	sim := core.NewSimulation(program, s.Start)
 	sim.SetOutages(s.Outages)
 	events := slices.DeleteFunc(slices.Clone(s.Events), func(e core.Event) bool { return e.ReceivedAt > s.Until })
-	for _, e := range events {
-		sim.Offer(e, &plain)
-	}
+	sim.OfferAll(&core.Batch{Events: slices.Clone(events)}, &plain, func(*core.Event, bool) {})
 	sim.RunThrough(s.Until, &plain)
 
 	host := newStoringHost(t, program)

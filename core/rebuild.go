@@ -1,6 +1,6 @@
 package core
 
-import "github.com/rouse/rouse/core/plan"
+import "slices"
 
 // snapshot is the runs as a replay left them after the event at pos. Stragglers mostly come in numbers and
 // about equally late, so the next rebuild can start here. It is never saved, and changes no result.
@@ -50,15 +50,11 @@ func (s *stepper) rebuild(straggler *entry) {
 	s.replay(events, straggler)
 }
 
-// joinsInPlace reports whether a straggler can pass through the pattern as if it had come last. That holds for
-// an absence over single events, each of which has a deadline of its own, while nothing is there to break one.
-// It is worth asking only when copying the deadlines for a rebuild would be slow.
+// joinsInPlace reports whether a straggler can pass through the pattern as if it had come last. That holds
+// where each event is judged alone, as long as neither it nor a later event can break a guard.
 func (s *stepper) joinsInPlace(e *entry) bool {
-	n, p := s.root, s.partition
-	if n.src.Kind != plan.KindAbsence || !n.child.plain || n.expression != nil || len(p.waiting) <= s.sizes.mergeAbove {
-		return false
-	}
-	return e.clauses&n.ref == 0 && p.next(e, n.ref) == nil
+	vetoes := func(e *entry) bool { return e.clauses&s.vetoes != 0 }
+	return s.judgesAlone && !slices.ContainsFunc(s.partition.after(e.pos-1), vetoes)
 }
 
 // resetRuns goes back to the runs as they were before the first recent event.

@@ -15,7 +15,7 @@ type route struct {
 	clauses uint64
 }
 
-// routing says where an event goes. Its buffers serve one event after another.
+// routing says where an event goes.
 type routing struct {
 	// clauses are those that the event satisfies; keyMissing is set if one of them lacked a key.
 	clauses    uint64
@@ -23,46 +23,56 @@ type routing struct {
 	// tooCostly is set if an expression passed its bound.
 	tooCostly bool
 	routes    []route
-	text      []byte
 }
 
-func (r *routing) set(p *Program, e *Event) {
-	r.clauses, r.tooCostly = p.satisfied(e)
-	r.keyMissing, r.routes, r.text = false, r.routes[:0], r.text[:0]
-	for rest := r.clauses; rest != 0; rest &= rest - 1 {
+// router has the room for the routings that it has made since it was reset.
+type router struct {
+	routes []route
+	text   []byte
+}
+
+func (r *router) reset() { r.routes, r.text = r.routes[:0], r.text[:0] }
+
+func (r *router) route(p *Program, e *Event) (to routing) {
+	to.clauses, to.tooCostly = p.satisfied(e)
+	first := len(r.routes)
+	for rest := to.clauses; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros64(rest)
-		if key, ok := r.key(p, &p.clauses[i], e); ok {
-			r.add(key, 1<<i)
-		} else {
-			r.keyMissing = true
+		key, ok, tooCostly := r.key(p, &p.clauses[i], e)
+		if ok {
+			r.add(first, key, 1<<i)
 		}
+		to.keyMissing, to.tooCostly = to.keyMissing || !ok, to.tooCostly || tooCostly
 	}
+	to.routes = r.routes[first:]
+	return to
 }
 
-func (r *routing) key(p *Program, c *clause, e *Event) (key []byte, ok bool) {
+func (r *router) key(p *Program, c *clause, e *Event) (key []byte, ok, tooCostly bool) {
 	text := r.text
 	for i, path := range c.keyPaths {
 		text = append(text, p.keyPrefixes[i]...)
 		if path.expression != nil {
-			v, tooCostly := evaluate(path.expression, e)
+			var v value.Value
+			v, tooCostly = evaluate(path.expression, e)
 			text, ok = appendKey(text, v)
-			r.tooCostly = r.tooCostly || tooCostly
 		} else {
 			text, ok = path.appendTo(text, e.Data)
 		}
 		if !ok {
-			return nil, false
+			return nil, false, tooCostly
 		}
 	}
 	if len(c.keyPaths) > 0 {
 		text = append(text, "}]"...)
 	}
 	key, r.text = text[len(r.text):], text
-	return key, true
+	return key, true, false
 }
 
-func (r *routing) add(key []byte, clause uint64) {
-	for i := range r.routes {
+// add joins a clause to an event's routes, which begin at first.
+func (r *router) add(first int, key []byte, clause uint64) {
+	for i := first; i < len(r.routes); i++ {
 		if bytes.Equal(r.routes[i].key, key) {
 			r.routes[i].clauses |= clause
 			return

@@ -27,17 +27,15 @@ func (s *stepper) dropBroken() {
 			})
 		}
 	}
-	kept, moved := p.waiting[:0], false
-	for _, c := range p.waiting {
-		if due, alive := c.judgeComplete(); alive {
-			kept, moved = append(kept, p.candidateOf(c.match, due)), moved || due != c.due || c.blocker != nil
-		}
-	}
-	clear(p.waiting[len(kept):])
-	p.waiting = kept
-	if moved {
-		p.waiting.sort()
-	}
+	p.waiting.removeAll(func(c candidate) bool {
+		_, alive := c.judgeComplete()
+		return !alive
+	})
+	p.waiting.reschedule(p.waiting.pages(), func(c candidate) (candidate, bool) {
+		due, _ := c.judgeComplete()
+		updated := p.candidateOf(c.match, due)
+		return updated, updated != c
+	})
 }
 
 // dropRuns ends the partial and waiting matches that drop picks.
@@ -46,7 +44,7 @@ func (p *Partition) dropRuns(drop func(m *match, shared bool) bool) {
 		shared := p.program.slots[i].shared
 		p.slots[i] = slices.DeleteFunc(runs, func(r run) bool { return drop(r.match, shared || r.traits&queued != 0) })
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, func(c candidate) bool { return drop(c.match, c.traits&queued != 0) })
+	p.waiting.removeAll(func(c candidate) bool { return drop(c.match, c.traits&queued != 0) })
 }
 
 // dropThrough ends all that begins at or before a position. What begins later
@@ -55,7 +53,10 @@ func (p *Partition) dropThrough(pos int) {
 	if p.program.burstRoot {
 		p.shortenBursts(pos)
 	}
-	p.dropRuns(func(m *match, _ bool) bool { return m.first.pos <= pos })
+	for i, runs := range p.slots {
+		p.slots[i] = slices.DeleteFunc(runs, func(r run) bool { return r.first.pos <= pos })
+	}
+	p.waiting.remove(p.waiting.pagesBeginningBy(pos), func(c candidate) bool { return c.first.pos <= pos })
 	for i := range p.queues {
 		p.queues[i].dropThrough(pos)
 	}
@@ -90,7 +91,7 @@ func (p *Partition) pruneAt(newest *entry) {
 
 // Runs counts the partial and waiting matches, by which a host can judge the partition's memory.
 func (p *Partition) Runs() int {
-	count := len(p.waiting)
+	count := p.waiting.size
 	for _, runs := range p.slots {
 		count += len(runs)
 	}
@@ -160,7 +161,7 @@ func (s *stepper) dropOldest(ofShared bool, limit int) {
 }
 
 func (p *Partition) readyCount() (count int) {
-	for _, c := range p.waiting {
+	for c := range p.waiting.all() {
 		if c.traits&queued == 0 && c.ready < p.clock {
 			count++
 		}

@@ -50,7 +50,7 @@ func (r *runState) eachPart(visit func(*match)) {
 			walk(waiting.match)
 		}
 	}
-	for _, c := range r.waiting {
+	for c := range r.waiting.all() {
 		walk(c.match)
 	}
 }
@@ -68,9 +68,10 @@ func (r *runState) clone() runState {
 // states append into the same room, so whichever is not going on must keep still, and then takes the other's place.
 func (r *runState) fork() runState {
 	c := copier{map[*match]*match{}, map[*guard]*guard{}}
-	other := runState{slices.Clone(r.waiting), slices.Clone(r.slots), slices.Clone(r.guards), slices.Clone(r.queues)}
-	for i := range other.waiting {
-		other.waiting[i].match = c.match(other.waiting[i].match)
+	other := runState{slots: slices.Clone(r.slots), guards: slices.Clone(r.guards), queues: slices.Clone(r.queues)}
+	for waiting := range r.waiting.all() {
+		waiting.match = c.match(waiting.match)
+		other.waiting.add(waiting)
 	}
 	for i, runs := range other.slots {
 		other.slots[i] = slices.Clone(runs)

@@ -51,19 +51,19 @@ func (c *compiler) compileSelection(src plan.Selection) {
 }
 
 // best returns the best ranked candidate of the partitions that is ready by the given instant.
-func (s *stepper) best(partitions []*Partition, readyBy int64) (best *Partition, index int) {
+func (s *stepper) best(partitions []*Partition, readyBy int64) (best *Partition, at cursor) {
 	for _, p := range partitions {
-		p.waiting.leaders(readyBy, func(i int) {
+		p.waiting.leaders(readyBy, func(c cursor) {
 			byKey := 0
 			if best != nil && p != best {
 				byKey = strings.Compare(p.key, best.key)
 			}
-			if best == nil || s.compareCandidates(p.waiting[i], best.waiting[index], byKey) < 0 {
-				best, index = p, i
+			if best == nil || s.compareCandidates(*p.waiting.at(c), *best.waiting.at(at), byKey) < 0 {
+				best, at = p, c
 			}
 		})
 	}
-	return best, index
+	return best, at
 }
 
 // compareCandidates ranks two candidates whose partitions' keys are in the order byKey.

@@ -17,6 +17,9 @@ type Simulation struct {
 	seen map[string]map[string]struct{}
 
 	partitions residents
+	// single is the batch of an event that is offered alone.
+	single    Batch
+	lookahead lookahead
 	// alarms has an entry for each partition at its alarmAt. Entries at other instants are stale.
 	alarms agenda[*resident]
 	held   agenda[*Event]
@@ -58,13 +61,30 @@ func (s *Simulation) Status() Status { return s.trigger.State.Status }
 // an earlier one counts as at the same time. Offer reports whether the trigger
 // saw the event: not a duplicate, not before the start, and satisfying a clause.
 func (s *Simulation) Offer(e Event, out *Output) (relevant bool) {
-	s.offered++
-	s.clock = max(s.clock, e.ReceivedAt)
-	e.Seq, e.ReceivedAt = s.offered, s.clock
-	if s.clock >= min(s.held.next(), s.alarms.next(), s.program.expiresAt) {
-		s.runUntil(s.clock, s.clock-1, out)
+	s.single.Reset()
+	s.single.Events = append(s.single.Events, e)
+	s.OfferAll(&s.single, out, func(_ *Event, seen bool) { relevant = seen })
+	return relevant
+}
+
+// OfferAll is Offer for each event in turn. After each it calls offered, with the event as the
+// trigger got it. That may read and reset out, but must not keep the event or step the simulation.
+func (s *Simulation) OfferAll(b *Batch, out *Output, offered func(e *Event, relevant bool)) {
+	b.Route(s.program)
+	for from := 0; from < len(b.Events); from += eventsAhead {
+		to := min(from+eventsAhead, len(b.Events))
+		for i, likely := range s.lookAhead(b.routed[from:to], b.Events[to-1].ReceivedAt) {
+			e := &b.Events[from+i]
+			s.offered++
+			s.clock = max(s.clock, e.ReceivedAt)
+			e.Seq, e.ReceivedAt = s.offered, s.clock
+			if s.clock >= min(s.held.next(), s.alarms.next(), s.program.expiresAt) {
+				s.runUntil(s.clock, s.clock-1, out)
+			}
+			s.partitions.likely = likely
+			offered(e, !s.isDuplicate(e) && s.clock >= s.start && s.admit(e, &b.routed[from+i].routing, s.clock, out))
+		}
 	}
-	return !s.isDuplicate(&e) && s.clock >= s.start && s.admit(&e, s.clock, out)
 }
 
 // RunThrough runs the clock up to and including the instant t.
@@ -76,7 +96,7 @@ func (s *Simulation) RunThrough(t int64, out *Output) {
 // NextDue returns the earliest instant at which a waiting match is due or a held event or a clock's arrives.
 func (s *Simulation) NextDue() (at int64, ok bool) {
 	at = s.held.next()
-	for _, p := range s.partitions.byKey {
+	for p := range s.partitions.all {
 		if timer := p.earliestTimer(); timer.Phase == PhaseDue {
 			at = min(at, timer.At)
 		}
@@ -101,8 +121,8 @@ func (s *Simulation) isDuplicate(e *Event) bool {
 	return len(ids) == before
 }
 
-func (s *Simulation) admit(e *Event, now int64, out *Output) bool {
-	admission, _ := s.trigger.Admit(e, now, &s.partitions, out) // Its Open never fails.
+func (s *Simulation) admit(e *Event, to *routing, now int64, out *Output) bool {
+	admission, _ := s.trigger.admit(e, to, now, &s.partitions, out) // Its Open never fails.
 	if admission == Held {
 		s.held.add(e.Time, new(*e))
 	}
@@ -141,7 +161,8 @@ func (s *Simulation) release(at int64, out *Output) {
 			}
 			s.strikesLeft--
 		}
-		s.admit(e, at, out)
+		to := new(router).route(s.program, e)
+		s.admit(e, &to, at, out)
 		if next, ok := s.program.NextClockEvent(s.start, e.Seq); ok {
 			s.held.add(next.Time, &next)
 		}
@@ -210,7 +231,7 @@ func (s *Simulation) fireByRank(at int64, out *Output) {
 func (s *Simulation) rearm() {
 	for _, p := range s.partitions.touched {
 		if p.IsEmpty() { // It is new, or its alarm has just rung.
-			delete(s.partitions.byKey, p.key)
+			s.partitions.drop(p)
 		} else if at := p.earliestTimer().At; at < p.alarmAt {
 			p.alarmAt = at
 			s.alarms.add(at, p)

@@ -38,7 +38,7 @@ func (s *stream) start(indexed uint64) {
 
 func (s *stream) newEntry() *entry {
 	if len(s.spare) == 0 {
-		s.spare = make([]entry, min(8, 1+2*len(s.events)))
+		s.spare = make([]entry, min(8, 2+len(s.events)))
 	}
 	e := &s.spare[0]
 	s.spare = s.spare[1:]

@@ -61,10 +61,10 @@ func (p *Partition) Timer() Timer {
 	if timer.Phase != PhaseDue {
 		return timer
 	}
-	best := p.waiting[0]
-	p.waiting.leaders(timer.At, func(i int) {
-		if compareLeads(p.waiting[i], best) < 0 {
-			best = p.waiting[i]
+	best := p.waiting.head()
+	p.waiting.leaders(timer.At, func(at cursor) {
+		if c := p.waiting.at(at); compareLeads(c, best) < 0 {
+			best = c
 		}
 	})
 	const signBit = 1 << 63
@@ -81,8 +81,8 @@ func (p *Partition) earliestTimer() Timer {
 		return Timer{At: p.cooldownEnd(), Phase: PhaseForget}
 	}
 	forgetAt := min(p.idleAt(), p.reviewAt())
-	if len(p.waiting) > 0 && p.waiting[0].ready <= p.idleAt() {
-		return Timer{At: max(p.waiting[0].ready, p.clock), Phase: PhaseDue}
+	if p.waiting.size > 0 && p.waiting.head().ready <= p.idleAt() {
+		return Timer{At: max(p.waiting.head().ready, p.clock), Phase: PhaseDue}
 	}
 	return Timer{At: forgetAt, Phase: PhaseForget}
 }

@@ -67,7 +67,7 @@ type Trigger struct {
 
 	stepper *stepper
 	outages Outages
-	routing routing
+	router  router
 	entered []*Partition
 	ready   []*Partition
 	// spare is room for the events of firings, of which there have been listed.
@@ -90,8 +90,13 @@ func (t *Trigger) SetOutages(outages Outages) {
 // Admit offers an event at the instant now. The host has removed duplicates. It
 // fails only if Open does, and then nothing has changed.
 func (t *Trigger) Admit(e *Event, now int64, partitions Partitions, out *Output) (Admission, error) {
-	to := &t.routing
-	to.set(t.stepper.Program, e)
+	t.router.reset()
+	to := t.router.route(t.stepper.Program, e)
+	return t.admit(e, &to, now, partitions, out)
+}
+
+// admit is Admit for an event that has been routed.
+func (t *Trigger) admit(e *Event, to *routing, now int64, partitions Partitions, out *Output) (Admission, error) {
 	switch program := t.stepper.Program; {
 	case to.clauses == 0 && !to.tooCostly || t.State.Status != Active || now > program.expiresAt:
 		return Ignored, nil
@@ -157,8 +162,9 @@ func (t *Trigger) enter(p *Partition, e *Event, clauses uint64, now int64, out *
 	}
 	s.partition = p
 	kept := p.newEntry()
-	kept.time, kept.seq, kept.clauses, kept.id, kept.delay = e.Time, e.Seq, clauses, e.ID, now-e.Time
+	kept.time, kept.seq, kept.clauses, kept.id = e.Time, e.Seq, clauses, e.ID
 	kept.details = detailsOf(e.Source, s.extract(e, clauses))
+	kept.setDelay(now - e.Time)
 	s.admitAt(kept, now)
 	t.report(now, e.ID, out)
 }
@@ -243,14 +249,14 @@ func (t *Trigger) isCoolingDown(p *Partition, now int64) bool {
 // fireBest deals with the best candidate that is ready by readyBy, and reports whether there was one.
 func (t *Trigger) fireBest(partitions []*Partition, now, readyBy int64, eventID string, out *Output) bool {
 	s := t.stepper
-	p, index := s.best(partitions, readyBy)
+	p, at := s.best(partitions, readyBy)
 	if p == nil || t.State.Status != Active {
 		return false
 	}
 	s.partition, s.suffixes.end = p, nil
 	p.setClock(now)
-	c := p.waiting.take(index)
-	if !s.mayFire(c) || s.waitsForEarlier(c, now) {
+	c := p.waiting.take(at)
+	if !s.mayFire(c.match) || s.waitsForEarlier(c, now) {
 		t.report(now, eventID, out)
 		return true
 	}
@@ -261,12 +267,11 @@ func (t *Trigger) fireBest(partitions []*Partition, now, readyBy int64, eventID 
 		}
 		return c.completion()
 	}
-	others := len(p.waiting)
 	switch firings := p.tallyOf(limitOf(c)); {
 	case *firings >= s.selection.maxMatches:
 		s.raise(NoticeMatchLimit)
 		s.markSpent(c.match)
-		p.waiting = slices.DeleteFunc(p.waiting, func(other candidate) bool {
+		p.waiting.removeAll(func(other candidate) bool {
 			cut := other.ready <= readyBy && limitOf(other) == limitOf(c)
 			if cut {
 				s.markSpent(other.match)
@@ -281,9 +286,7 @@ func (t *Trigger) fireBest(partitions []*Partition, now, readyBy int64, eventID 
 		t.fire(c, now, out)
 		s.consume(c.match)
 	}
-	if len(p.waiting) < others {
-		p.unblock()
-	}
+	p.unblock()
 	t.report(now, eventID, out)
 	return true
 }

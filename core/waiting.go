@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"slices"
-	"sort"
 )
 
 // maxDelayMs bounds how long a match waits for a sender that is behind.
@@ -26,7 +25,7 @@ type candidate struct {
 // readyTime returns when a match with a due time may fire. A sender that was behind
 // with its last event is likely to be as far behind with the one that would break it.
 func (p *Program) readyTime(m *match, due int64) int64 {
-	return max(due+p.latenessMs, min(due+m.last.delay, max(due, m.last.arrival())+maxDelayMs))
+	return max(due+p.latenessMs, min(due+m.last.delay(), max(due, m.last.arrival())+maxDelayMs))
 }
 
 func (p *Partition) candidateOf(m *match, due int64) candidate {
@@ -52,57 +51,17 @@ func (p *Partition) setOutages(outages Outages) {
 }
 
 func (p *Partition) updateReadyTimes() {
-	for i, c := range p.waiting {
-		p.waiting[i] = p.candidateOf(c.match, c.due)
-	}
-	p.waiting.sort()
+	p.waiting.reschedule(p.waiting.pages(), func(c candidate) (candidate, bool) {
+		updated := p.candidateOf(c.match, c.due)
+		return updated, updated != c
+	})
 }
 
 func (c candidate) completion() int64 { return max(c.last.time, c.due) }
 
 // compareLeads applies the first two rules of ranking to candidates of one partition.
-func compareLeads(a, b candidate) int {
+func compareLeads(a, b *candidate) int {
 	return cmp.Or(cmp.Compare(a.completion(), b.completion()), a.first.pos-b.first.pos)
-}
-
-// waitingList holds a partition's candidates by ready time, and then by compareLeads.
-type waitingList []candidate
-
-func compareWaiting(a, b candidate) int {
-	if a.ready != b.ready {
-		return cmp.Compare(a.ready, b.ready)
-	}
-	return compareLeads(a, b)
-}
-
-func (w *waitingList) add(c candidate) {
-	list, i := *w, len(*w)
-	if i > 0 && compareWaiting(list[i-1], c) > 0 {
-		i = sort.Search(i, func(j int) bool { return compareWaiting(list[j], c) > 0 })
-	}
-	*w = slices.Insert(list, i, c)
-}
-
-func (w waitingList) sort() { slices.SortStableFunc(w, compareWaiting) }
-
-// take removes a candidate and returns it.
-func (w *waitingList) take(index int) candidate {
-	list, c := *w, (*w)[index]
-	copy(list[1:], list[:index])
-	*w = withoutFirst(list, 1)
-	return c
-}
-
-// leaders yields the indexes of the candidates that are ready by an instant and may rank first.
-func (w waitingList) leaders(readyBy int64, yield func(index int)) {
-	for i := 0; i < len(w) && w[i].ready <= readyBy; {
-		head := w[i]
-		for yield(i); i+1 < len(w) && compareWaiting(head, w[i+1]) == 0; i++ {
-			yield(i + 1)
-		}
-		rest := w[i+1:]
-		i += 1 + sort.Search(len(rest), func(j int) bool { return rest[j].ready > head.ready })
-	}
 }
 
 // markOvertaken finds the candidates whose events would be forgotten once an
@@ -112,18 +71,14 @@ func (p *Partition) markOvertaken(time, now int64) (found bool) {
 	program := p.program
 	time = p.outages.Latest(max(time, p.latest), now)
 	horizon := time - program.latenessMs - program.reachMs + program.lookBackMs
-	if len(p.waiting) == 0 || time <= p.floorBase || p.earliest() >= horizon {
+	pages := p.waiting.countPages(func(page *page) bool { return page.leastTime < horizon })
+	if pages == 0 || time <= p.floorBase {
 		return false
 	}
-	for i, c := range p.waiting {
-		if c.first.time < horizon {
-			p.waiting[i].ready, found = overtaken, true
-		}
-	}
-	if found {
-		p.waiting.sort()
-	}
-	return found
+	return p.waiting.reschedule(pages, func(c candidate) (candidate, bool) {
+		c.ready = overtaken
+		return c, c.first.time < horizon
+	})
 }
 
 // waitsForEarlier puts a candidate back if its firing would consume one that lies wholly before it and is
@@ -132,14 +87,16 @@ func (s *stepper) waitsForEarlier(c candidate, now int64) bool {
 	if c.due == never || c.ready == overtaken || s.selection.skip == keepAll {
 		return false
 	}
-	waiting := &s.partition.waiting
-	for _, other := range slices.Backward(*waiting) {
+	p := s.partition
+	for other := range p.waiting.backward(p.waiting.pagesBeginningBy(c.first.pos - 1)) {
 		if other.ready <= now {
 			break
 		}
-		if other.blocker == nil && other.last.pos < c.first.pos && other.completion() <= c.completion() && s.mayFire(other) {
-			c.ready, c.blocker, s.partition.hasBlocked = other.ready, other.match, true
-			waiting.add(c)
+		// If other is put off itself, then what it waits for is earlier still.
+		blocker := cmp.Or(other.blocker, other.match)
+		if other.last.pos < c.first.pos && other.completion() <= c.completion() && s.mayFire(blocker) {
+			c.ready, c.blocker, p.blockedUntil = other.ready, blocker, max(p.blockedUntil, other.ready)
+			p.waiting.add(c)
 			return true
 		}
 	}
@@ -148,24 +105,20 @@ func (s *stepper) waitsForEarlier(c candidate, now int64) bool {
 
 // unblock gives a candidate its own ready time back once the match that it waits for is gone, or has moved.
 func (p *Partition) unblock() {
-	if !p.hasBlocked {
-		return
-	}
-	readyAt := make(map[*match]int64, len(p.waiting))
-	for _, c := range p.waiting {
-		readyAt[c.match] = c.ready
-	}
-	p.hasBlocked = false
-	for i, c := range p.waiting {
-		if c.blocker != nil && readyAt[c.blocker] == c.ready {
-			p.hasBlocked = true
-		} else if c.blocker != nil {
-			p.waiting[i] = p.candidateOf(c.match, c.due)
+	w := &p.waiting
+	if w.disturbed && p.blockedUntil >= p.clock {
+		pages := w.countPages(func(page *page) bool { return page.candidates[0].ready <= p.blockedUntil })
+		readyAt := map[*match]int64{}
+		for c := range w.forward(pages) {
+			readyAt[c.match] = c.ready
 		}
+		w.reschedule(pages, func(c candidate) (candidate, bool) {
+			return p.candidateOf(c.match, c.due), c.blocker != nil && readyAt[c.blocker] != c.ready
+		})
 	}
-	p.waiting.sort()
+	w.disturbed = false
 }
 
-func (s *stepper) mayFire(c candidate) bool {
-	return !s.alreadySpent(c.match) && s.verdict(s.finalChecks, c.match) == passes
+func (s *stepper) mayFire(m *match) bool {
+	return !s.alreadySpent(m) && s.verdict(s.finalChecks, m) == passes
 }

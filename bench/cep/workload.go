@@ -145,15 +145,14 @@ func (s *stream) run(w workload, stretch int) (result, error) {
 	began := time.Now()
 	sim := core.NewSimulation(program, 0)
 	sim.AssumeUnique() // Flink does not look for duplicates either.
-	batch := make([]core.Event, batchSize)
+	var batch core.Batch
 	for i := 0; i <= eventCount; i += batchSize {
 		if i < eventCount {
-			for j := range batch {
-				batch[j] = s.event(i + j)
+			batch.Reset()
+			for j := range batchSize {
+				batch.Events = append(batch.Events, s.event(i+j))
 			}
-			for _, e := range batch {
-				sim.Offer(e, &out)
-			}
+			sim.OfferAll(&batch, &out, func(*core.Event, bool) {})
 		} else {
 			sim.RunThrough(endMs, &out)
 		}

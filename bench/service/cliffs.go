@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,12 +43,24 @@ func (b *bench) cliffs() error {
 	return nil
 }
 
-// clauseTests give each trigger a test of its own, which the events come close to passing.
+// clauseTests give each trigger a test of its own, with its number in the place of #. The events come close to passing.
 var clauseTests = []struct{ name, test string }{
-	{"a range", `{"path": "n", "op": "between", "value": [%d.25, %[1]d.75]}`},
-	{"a prefix", `{"path": "text", "op": "startsWith", "value": "order %d was paid"}`},
-	{"a substring", `{"path": "text", "op": "contains", "value": " %d was paid"}`},
-	{"a regex", `{"path": "text", "op": "regex", "value": "^order %d was (paid|refunded) in \\w+"}`},
+	{"a range", `"where": [{"path": "n", "op": "between", "value": [#.25, #.75]}]`},
+	{"a prefix", `"where": [{"path": "text", "op": "startsWith", "value": "order # was paid"}]`},
+	{"a substring", `"where": [{"path": "text", "op": "contains", "value": " # was paid"}]`},
+	{"a regex", `"where": [{"path": "text", "op": "regex", "value": "^order # was (paid|refunded) in \\w+"}]`},
+	{"one of 200 values", `"where": [{"path": "n", "op": "in", "value": [` + fractions(200) + `]}]`},
+	{"a number in a list", `"where": [{"path": "sizes", "op": "contains", "value": #.5}]`},
+	{"an item of a list", `"if": "data.items.exists(i, i.sku == 'sku # large' && i.count > 1)"`},
+	{"either of two fields", `"if": "data.n == #.5 || data.text.endsWith(' # was paid')"`},
+}
+
+func fractions(count int) string {
+	var list []string
+	for i := range count {
+		list = append(list, fmt.Sprintf("#.%03d1", i))
+	}
+	return strings.Join(list, ", ")
 }
 
 func (b *bench) amongTriggers(test string, triggers int) (time.Duration, error) {
@@ -57,13 +70,14 @@ func (b *bench) amongTriggers(test string, triggers int) (time.Duration, error) 
 	}
 	defer s.stop()
 	err = inParallel(triggers, creators, func(i int) error {
-		return s.post("/v1/triggers", `{"conditionOnly": true, "events": [{"event": "order", "where": [`+fmt.Sprintf(test, i)+`]}]}`)
+		return s.post("/v1/triggers", `{"conditionOnly": true, "events": [{"event": "order", `+strings.ReplaceAll(test, "#", strconv.Itoa(i))+`}]}`)
 	})
 	if err != nil {
 		return 0, err
 	}
 	event := func(i int) string {
-		return fmt.Sprintf(`{"name": "order", "data": {"n": %d, "text": "order %[1]d was placed in the north shop"}}`, i%triggers)
+		return fmt.Sprintf(`{"name": "order", "data": {"n": %d, "text": "order %[1]d was placed in the north shop",
+			"sizes": [%[1]d, 2], "items": [{"sku": "sku %[1]d small", "count": 2}]}}`, i%triggers)
 	}
 	if _, err := s.timeEvents(100, event); err != nil {
 		return 0, err
@@ -122,6 +136,10 @@ const (
 	lastDay      = `{"kind": "window", "window": {"type": "sliding", "size": "1d"}, "child": {"kind": "repeat", "min": 100, "child": "a"}}`
 	aThenB       = `{"kind": "sequence", "children": ["a", "b"]}`
 	noBForAnHour = `{"kind": "absence", "child": "a", "afterRef": "a", "ref": "b", "for": "1h"}`
+	// Under these, every event leaves a deadline that is still pending after the last.
+	noBForAWeek = `{"kind": "absence", "child": "a", "afterRef": "a", "ref": "b", "for": "7d"}`
+	noBUntil    = `{"kind": "absence", "child": "a", "afterRef": "a", "ref": "b", "until": "a.timestamp + duration(string(48 + a.data.v) + 'h')"}`
+	notFollowed = `{"kind": "notFollowedBy", "child": "a", "forbidden": "b", "within": "7d"}`
 )
 
 var (
@@ -134,6 +152,9 @@ var (
 		{name: "a sliding percentile", root: aggregate(`"function": "percentile", "percentile": 0.95, "op": "gt", "value": 99`, lastDay)},
 		{name: "the average of the last 10", root: averageOfTen},
 		{name: "many a, then b", root: manyAThenB, bEvery: 1_000_000},
+		{name: "pending deadlines", root: noBForAWeek},
+		{name: "pending deadlines from a field", root: noBUntil},
+		{name: "pending deadlines, with stragglers", root: notFollowed, lateEvery: 10},
 		{name: "a sequence, with stragglers", root: aThenB, lateEvery: 10, bEvery: 1_000_000},
 		{name: "many a, then b, with stragglers", root: manyAThenB, lateEvery: 10, bEvery: 5000},
 		{name: "an absence, with stragglers", root: noBForAnHour, lateEvery: 10, bEvery: 1_000_000},

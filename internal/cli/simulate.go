@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,9 +49,7 @@ Either file may be -, for standard input. With --json, each firing is one line.`
 			}
 			defer events.Close()
 			size, _ := regularSize(events)
-			if os.Getenv("GOGC") == "" { // A short run is better served by memory than by frequent collections.
-				defer debug.SetGCPercent(debug.SetGCPercent(300))
-			}
+			defer runtime.KeepAlive(startingHeap())
 			err = backtest.Simulate(command.Context(), backtest.SimulateOptions{
 				Trigger: trigger, Events: events, Layout: layout, Size: size,
 				Start: start.Time, Until: until.Time, Outages: outages.Outages,
@@ -68,6 +66,15 @@ Either file may be -, for standard input. With --json, each firing is one line.`
 	command.Flags().Var(&outages, "outage", "a span in which Rouse took no events, as a wake's gaps list it (repeatable, in order)")
 	addLayoutFlags(command, &layout)
 	return command
+}
+
+// startingHeap returns a block that is never touched, and so takes no memory. While it is alive, the collector lets
+// the heap grow by as much again. A short run is better served by that than by frequent collections.
+func startingHeap() []byte {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return nil
+	}
+	return make([]byte, 256<<20)
 }
 
 // outagesFlag takes spans in the form of ISO 8601.

@@ -34,16 +34,15 @@ type player struct {
 	tally
 	// until, unless it is zero, is the last instant at which an event may arrive.
 	until time.Time
-	// offer takes each event, and must not keep the pointer.
-	offer func(*core.Event)
 	// onFirstArrival is called if the start is not known by then, and must call startAt.
-	onFirstArrival func(at int64) error
+	onFirstArrival func(at int64)
+	// arrived gathers the events, for the caller to take.
+	arrived []core.Event
 
 	started      bool
 	start, clock int64
 	// undated are the first events, while none has given a time.
 	undated []entry
-	current core.Event
 }
 
 // startAt says when the trigger starts, which is when any undated first events arrive.
@@ -73,9 +72,7 @@ func (p *player) play(events []entry) error {
 			return errPastUntil
 		}
 		if !p.started {
-			if err := p.onFirstArrival(arrival.Ms); err != nil {
-				return err
-			}
+			p.onFirstArrival(arrival.Ms)
 		}
 		p.arrive(e, arrival.Ms)
 	}
@@ -92,11 +89,11 @@ func (p *player) arrive(written *entry, at int64) {
 		p.duplicates++
 		return
 	}
-	e := &p.current
-	*e = core.Event{
-		ID: written.ID, Source: written.Source, Name: written.Name, Test: written.Source == "",
-		Time: written.Time.Ms, Undated: !written.Time.Given, ReceivedAt: p.clock, Data: written.Data, Attributes: written.Attributes,
-	}
+	p.arrived = append(p.arrived, core.Event{})
+	e := &p.arrived[len(p.arrived)-1]
+	e.ID, e.Source, e.Name, e.Test = written.ID, written.Source, written.Name, written.Source == ""
+	e.Time, e.Undated, e.ReceivedAt = written.Time.Ms, !written.Time.Given, p.clock
+	e.Data, e.Attributes = written.Data, written.Attributes
 	if e.Undated {
 		e.Time = p.clock
 	}
@@ -109,7 +106,6 @@ func (p *player) arrive(written *entry, at int64) {
 	if p.clock < p.start {
 		p.beforeStart++
 	}
-	p.offer(e)
 }
 
 // end returns the last instant that the clock reaches.

@@ -61,12 +61,11 @@ func Simulate(ctx context.Context, o SimulateOptions) error {
 		SimulateOptions: o, misses: explain.NewMisses(program),
 		program: program, relative: relative, report: &jsonReport{out: out, log: o.Log, namesOutcome: outcomeVaries},
 	}
-	r.player = player{until: o.Until, offer: r.offer, onFirstArrival: func(at int64) error { return r.begin(r.startFor(at)) }}
 	if !o.JSON {
 		r.report = &timeline{out: out}
 	}
 	if err = r.play(ctx); err == nil {
-		err = r.finish()
+		r.finish()
 	}
 	if flushErr := r.report.close(); err == nil && flushErr != nil {
 		return fmt.Errorf("write result: %w", flushErr)
@@ -110,7 +109,6 @@ type run struct {
 
 	// simulation is nil until the start is known.
 	simulation *core.Simulation
-	player     player
 	output     core.Output
 	summary    summary
 	misses     *explain.Misses
@@ -122,12 +120,12 @@ const checkedEvents = 10_000
 func (r *run) play(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if !r.Start.IsZero() && r.program.Definition().Since.IsZero() {
-		if err := r.begin(r.Start.UnixMilli()); err != nil {
+	input := readAhead(ctx, r.SimulateOptions, r.program, r.relative.SinceMs)
+	if created, known := r.createdAtOnce(r.program); known {
+		if err := r.begin(created); err != nil {
 			return err
 		}
 	}
-	input := readAhead(ctx, r.Events, r.Size, r.Layout)
 	progress := time.NewTicker(time.Second)
 	defer progress.Stop()
 	for read := int64(0); ; {
@@ -137,15 +135,13 @@ func (r *run) play(ctx context.Context) error {
 		case <-progress.C:
 			r.showProgress(read)
 		case b := <-input.full:
-			for _, note := range b.notes {
-				fmt.Fprintln(r.Log, "note:", note)
-			}
-			err := cmp.Or(r.player.play(b.events), b.err)
-			r.summary.cutShort = errors.Is(err, errPastUntil)
-			if r.summary.cutShort || errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
+			if err := r.offer(b); err != nil {
 				return err
+			}
+			if endsWell(b.err) {
+				return nil
+			} else if b.err != nil {
+				return b.err
 			}
 			if err := r.report.flush(); err != nil {
 				return fmt.Errorf("write result: %w", err)
@@ -161,7 +157,7 @@ func (r *run) showProgress(bytesRead int64) {
 	if r.Size > 0 {
 		share = fmt.Sprintf(" (%d%%)", min(100, 100*bytesRead/r.Size))
 	}
-	fmt.Fprintf(r.Log, "read %s%s, %s so far\n", count(r.player.events, "event"), share, count(r.summary.firings, "firing"))
+	fmt.Fprintf(r.Log, "read %s%s, %s so far\n", count(r.summary.events, "event"), share, count(r.summary.firings, "firing"))
 }
 
 // begin creates the trigger, which is when its relative times become known.
@@ -174,13 +170,27 @@ func (r *run) begin(created int64) (err error) {
 	r.simulation.AssumeUnique()
 	r.simulation.SetOutages(r.Outages)
 	r.report.begin(r.program.Definition(), start)
-	r.player.startAt(start)
 	return nil
 }
 
-func (r *run) offer(e *core.Event) {
-	seen := r.simulation.Offer(*e, &r.output)
-	if (r.summary.firings == 0 || r.player.events <= checkedEvents) && e.ReceivedAt >= r.summary.start && r.simulation.Status() == core.Active {
+func (r *run) offer(b *batch) error {
+	for _, message := range b.messages {
+		fmt.Fprintln(r.Log, message)
+	}
+	if b.created != nil {
+		if err := r.begin(*b.created); err != nil {
+			return err
+		}
+	}
+	if r.simulation != nil {
+		r.simulation.OfferAll(&b.Batch, &r.output, r.offered)
+	}
+	r.summary.tally, r.summary.end, r.summary.cutShort = b.tally, b.end, errors.Is(b.err, errPastUntil)
+	return nil
+}
+
+func (r *run) offered(e *core.Event, seen bool) {
+	if (r.summary.firings == 0 || e.Seq <= checkedEvents) && e.ReceivedAt >= r.summary.start && r.simulation.Status() == core.Active {
 		r.misses.Observe(e)
 	}
 	if seen {
@@ -218,14 +228,8 @@ func (r *run) tell(e *core.Event) {
 	r.output.Reset()
 }
 
-func (r *run) finish() error {
-	if r.simulation == nil { // Nothing has given a time.
-		if err := r.begin(r.startFor(cmp.Or(r.Start, r.program.Definition().Since, r.Until, time.Now()).UnixMilli())); err != nil {
-			return err
-		}
-	}
+func (r *run) finish() {
 	s := &r.summary
-	s.tally, s.end = r.player.tally, r.player.end()
 	r.simulation.RunThrough(s.end, &r.output)
 	if r.RunOut {
 		r.simulation.RunOut(&r.output)
@@ -246,5 +250,4 @@ func (r *run) finish() error {
 		s.timeoutAt = new(timeout.FiredAt)
 	}
 	r.report.end(s)
-	return nil
 }

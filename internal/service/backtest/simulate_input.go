@@ -1,10 +1,14 @@
 package backtest
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"strings"
+	"time"
 
+	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/internal/state/eventfile"
 )
 
@@ -16,75 +20,131 @@ const (
 	mostExpected = 1 << 22
 )
 
-// batch is a stretch of the file. err is what ended the file after these events.
+// batch is the events of a stretch of the file, as they arrive.
 type batch struct {
-	events    []entry
-	bytesRead int64
-	// notes tell of choices that were made in reading.
-	notes []string
-	err   error
+	core.Batch
+	// created is when the trigger is created, in the batch in which that has become known.
+	created *int64
+	// messages are for the log, such as on the choices that were made in reading.
+	messages []string
+	// tally, end and bytesRead are as they stand after these events. err is what has ended the file then.
+	tally          tally
+	end, bytesRead int64
+	err            error
 }
 
-// prefetcher parses the file on another core than the one that matches.
-type prefetcher struct {
+// input does all that needs no state of the trigger, on another core than the one that matches.
+type input struct {
 	full, empty chan *batch
+
+	options SimulateOptions
+	program *core.Program
+	// sinceMs is how long before its creation the trigger starts.
+	sinceMs int64
+	file    countingReader
+	reader  *eventfile.Reader
+	seen    *identities
+	player  player
+	written []entry
+	// The trigger may retain IDs and sources, and must not keep other text alive through them.
+	ids, texts keeper
+	// filling is the batch that goes out next.
+	filling *batch
 }
 
 // readAhead reads until the file or ctx ends. Nobody waits for it, as a read from a pipe may never return.
-func readAhead(ctx context.Context, file io.Reader, size int64, o eventfile.Options) prefetcher {
-	f := prefetcher{full: make(chan *batch, batchesHeld), empty: make(chan *batch, batchesHeld)}
+func readAhead(ctx context.Context, o SimulateOptions, program *core.Program, sinceMs int64) *input {
+	in := &input{
+		full: make(chan *batch, batchesHeld), empty: make(chan *batch, batchesHeld),
+		options: o, program: program, sinceMs: sinceMs, file: countingReader{Reader: o.Events}, seen: newIdentities(),
+	}
+	o.Layout.Note, o.Layout.ReuseMemory = func(text string) { in.say("note: " + text) }, true
+	in.reader, in.player = eventfile.NewReader(&in.file, o.Layout), player{until: o.Until, onFirstArrival: in.create}
+	if created, known := o.createdAtOnce(program); known {
+		in.player.startAt(created - sinceMs)
+	}
 	for range batchesHeld {
-		f.empty <- &batch{}
+		in.empty <- &batch{}
 	}
 	go func() {
-		counted := &countingReader{Reader: file}
-		var notes []string
-		o.Note = func(text string) { notes = append(notes, text) }
-		reader, seen := eventfile.NewReader(counted, o), newIdentities()
 		for ended := false; !ended; {
 			select {
 			case <-ctx.Done():
 				return
-			case b := <-f.empty:
-				textBytes := b.fill(reader)
-				if seen.used == 0 && textBytes > 0 && b.events[0].ID != "" { // Growing the table costs as much as filling it.
-					seen.reserve(int(min(mostExpected, size*int64(len(b.events))/int64(textBytes))))
-				}
-				seen.mark(b.events)
-				b.bytesRead, ended = counted.bytes, b.err != nil
-				b.notes, notes = notes, nil
-				f.full <- b
+			case b := <-in.empty:
+				in.fill(b)
+				ended = b.err != nil
+				in.full <- b
 			}
 		}
 	}()
-	return f
+	return in
 }
 
-func (f prefetcher) recycle(b *batch) { f.empty <- b }
+func (in *input) recycle(b *batch) { in.empty <- b }
 
-// fill returns the size of the events' text.
-func (b *batch) fill(reader *eventfile.Reader) (size int) {
-	b.events = b.events[:0]
-	idBytes := 0
-	for len(b.events) < batchEvents && size < batchBytes {
-		var e entry
-		if e.Event, b.err = reader.Next(); b.err != nil {
-			break
+func (in *input) say(message string) { in.filling.messages = append(in.filling.messages, message) }
+
+// create settles when the trigger is created, given the file's first arrival.
+func (in *input) create(firstArrival int64) {
+	created := in.createdFor(firstArrival)
+	in.filling.created = &created
+	in.player.startAt(created - in.sinceMs)
+}
+
+func (in *input) fill(b *batch) {
+	b.Reset()
+	b.created, b.messages, in.filling, in.player.arrived = nil, nil, b, b.Events
+	textBytes, err := in.read()
+	if in.seen.used == 0 && textBytes > 0 && in.written[0].ID != "" { // Growing the table costs as much as filling it.
+		expected := in.options.Size * int64(len(in.written)) / int64(textBytes)
+		in.seen.reserve(int(min(mostExpected, expected+expected/8)))
+	}
+	in.seen.mark(in.written)
+	b.err = cmp.Or(in.player.play(in.written), err)
+	if o := &in.options; !in.player.started && endsWell(b.err) { // Nothing has given a time.
+		in.create(cmp.Or(o.Start, in.program.Definition().Since, o.Until, time.Now()).UnixMilli())
+	}
+	b.Events, b.tally, b.end, b.bytesRead = in.player.arrived, in.player.tally, in.player.end(), in.file.bytes
+	b.Route(in.program)
+}
+
+// endsWell reports whether err is the end of the events, and no mistake.
+func endsWell(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, errPastUntil) }
+
+// read puts the next events in written, and returns the size of their text.
+func (in *input) read() (size int, _ error) {
+	in.written = in.written[:0]
+	for len(in.written) < batchEvents && size < batchBytes {
+		e, err := in.reader.Next()
+		if err != nil {
+			return size, err
 		}
-		b.events, size, idBytes = append(b.events, e), size+len(e.Text), idBytes+len(e.ID)+len(e.Source)
+		size += len(e.Text)
+		in.written = append(in.written, entry{})
+		w := &in.written[len(in.written)-1]
+		w.ID, w.Source, w.Time, w.ReceivedAt = in.ids.keep(e.ID), in.ids.keep(e.Source), e.Time, e.ReceivedAt
+		w.Name, w.Data, w.Attributes = in.texts.keep(e.Name), in.texts.keep(e.Data), in.texts.keep(e.Attributes)
 	}
-	// The trigger may retain IDs and sources, and must not keep the file's text alive. So they move to a string of their own.
-	var kept strings.Builder
-	kept.Grow(idBytes)
-	keep := func(text string) string {
-		kept.WriteString(text)
-		return kept.String()[kept.Len()-len(text):]
+	return size, nil
+}
+
+// keeper clones strings, many to one allocation.
+type keeper struct{ block strings.Builder }
+
+func (k *keeper) keep(text string) string {
+	const blockBytes = 16 << 10
+	switch {
+	case text == "":
+		return ""
+	case len(text) > blockBytes/8:
+		return strings.Clone(text)
+	case len(text) > k.block.Cap()-k.block.Len():
+		k.block.Reset()
+		k.block.Grow(blockBytes)
 	}
-	for i := range b.events {
-		e := &b.events[i]
-		e.ID, e.Source = keep(e.ID), keep(e.Source)
-	}
-	return size
+	k.block.WriteString(text)
+	return k.block.String()[k.block.Len()-len(text):]
 }
 
 type countingReader struct {

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 
 	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/core/plan"
@@ -25,9 +25,13 @@ type jsonReport struct {
 	definition   *plan.Definition
 	namesOutcome bool
 
-	// Printing takes a tenth as long as matching, so it is done on another core, a batch at a time.
-	pending, printing []core.Firing
-	printer           errgroup.Group
+	// Printing is done on whichever core is free, a batch at a time. full is nil while there is no printer.
+	pending     []core.Firing
+	full, empty chan []core.Firing
+	printer     sync.WaitGroup
+	failure     atomic.Pointer[error]
+	// sum keeps the compiler from leaving out the reads that fill the cache.
+	sum byte
 }
 
 func (j *jsonReport) begin(d *plan.Definition, _ int64) { j.definition = d }
@@ -38,22 +42,65 @@ func (*jsonReport) notice(*core.Notice) {}
 func (j *jsonReport) firing(f *core.Firing) { j.pending = append(j.pending, *f) }
 
 func (j *jsonReport) flush() error {
-	if err := j.printer.Wait(); err != nil || len(j.pending) == 0 {
-		return err
-	}
-	j.pending, j.printing = j.printing[:0], j.pending
-	j.printer.Go(func() error {
-		for i := range j.printing {
-			j.print(&j.printing[i])
+	if len(j.pending) > 0 {
+		if j.full == nil {
+			j.startPrinter()
 		}
-		return j.out.Flush()
-	})
+		j.full <- j.pending
+		j.pending = <-j.empty
+	}
+	if failure := j.failure.Load(); failure != nil {
+		return *failure
+	}
 	return nil
 }
 
 func (j *jsonReport) close() error {
-	_ = j.flush() // Wait reports the same failure.
-	return j.printer.Wait()
+	_ = j.flush() // The next reports the same failure.
+	if j.full != nil {
+		close(j.full)
+		j.printer.Wait()
+		j.full = nil
+	}
+	return j.flush()
+}
+
+func (j *jsonReport) startPrinter() {
+	j.full, j.empty = make(chan []core.Firing, batchesHeld), make(chan []core.Firing, batchesHeld+1)
+	for range batchesHeld {
+		j.empty <- nil
+	}
+	j.printer.Go(func() {
+		for firings := range j.full {
+			j.printAll(firings)
+			j.empty <- firings[:0]
+			if len(j.full) > 0 {
+				continue
+			}
+			if err := j.out.Flush(); err != nil {
+				j.failure.Store(&err)
+			}
+		}
+	})
+}
+
+// printAll first reads the texts that it will print, so that the processor can overlap their cache misses.
+func (j *jsonReport) printAll(firings []core.Firing) {
+	var sum byte
+	for i := range firings {
+		if key := firings[i].PartitionKey; key != "" {
+			sum += key[0] + key[len(key)-1]
+		}
+		for _, e := range firings[i].Events {
+			if e.ID != "" {
+				sum += e.ID[0]
+			}
+		}
+	}
+	j.sum = sum
+	for i := range firings {
+		j.print(&firings[i])
+	}
 }
 
 func (j *jsonReport) print(f *core.Firing) {

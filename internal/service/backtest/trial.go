@@ -120,14 +120,15 @@ func firstArrival(events []entry) time.Time {
 
 // play offers the events that arrive in time, and returns the instant at which the simulation ends.
 func (r *result) play(run *explain.Run, events []entry, start int64, until time.Time) (end int64) {
-	p := player{until: until, offer: func(e *core.Event) {
-		if e.ReceivedAt >= start {
-			run.Offer(*e)
-		}
-	}}
+	p := player{until: until}
 	p.startAt(start)
 	newIdentities().mark(events)
 	_ = p.play(events) // It fails only at until, and a note says so.
+	for _, e := range p.arrived {
+		if e.ReceivedAt >= start {
+			run.Offer(e)
+		}
+	}
 	for _, note := range []struct {
 		count int64
 		text  string

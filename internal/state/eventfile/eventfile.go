@@ -25,6 +25,8 @@ type Options struct {
 	eventjson.Layout
 	// Decimal is the decimal mark of a table's numbers, or 0 if the table is to show it.
 	Decimal byte
+	// ReuseMemory is that of eventjson.Reader.
+	ReuseMemory bool
 	// Note, if set, is told of each choice that was made in reading a table.
 	Note func(text string)
 }
@@ -85,7 +87,8 @@ func (r *Reader) open() error {
 		return err
 	}
 	if isJSON {
-		r.events = eventjson.NewReader(text, r.options.Layout)
+		events := eventjson.NewReader(text, r.options.Layout)
+		events.ReuseMemory, r.events = r.options.ReuseMemory, events
 		return nil
 	}
 	t, err := readTable(text, r.options)

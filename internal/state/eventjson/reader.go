@@ -4,23 +4,27 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/rouse/rouse/core/wording"
 	"github.com/rouse/rouse/internal/platform/apperr"
 )
 
-const blockBytes = 64 << 10
+const blockBytes = 128 << 10
 
 // Reader streams the events of JSON in UTF-8: JSON Lines, an array, objects
 // spread over several lines, or lists of logged events.
 type Reader struct {
+	// ReuseMemory lets Next overwrite the strings of the events that it has returned, which
+	// spares an allocation as large as the file. The caller must clone all that it keeps.
+	ReuseMemory bool
+
 	source io.Reader
 	// sourceErr is what the source ended with, once it has.
 	sourceErr error
-	buffer    []byte
+	block     []byte
 	// rest has been read but not parsed. It begins on line.
 	rest  string
 	line  int
@@ -89,11 +93,14 @@ func (r *Reader) readMore() error {
 	if r.sourceErr != nil {
 		return r.sourceErr
 	}
-	want := max(blockBytes, len(r.rest))
-	r.buffer = slices.Grow(r.buffer[:0], want)[:want]
-	n := 0
-	for n < max(1, len(r.rest)) && r.sourceErr == nil {
-		more, err := r.source.Read(r.buffer[n:])
+	held := len(r.rest)
+	if size := max(blockBytes, 2*held); size > len(r.block) {
+		r.block = make([]byte, size)
+	}
+	copy(r.block, r.rest)
+	n := held
+	for n < max(1, 2*held) && r.sourceErr == nil {
+		more, err := r.source.Read(r.block[n:])
 		n += more
 		if errors.Is(err, io.EOF) {
 			r.sourceErr = io.EOF
@@ -101,7 +108,11 @@ func (r *Reader) readMore() error {
 			r.sourceErr = fmt.Errorf("read events: %w", err)
 		}
 	}
-	r.rest += string(r.buffer[:n])
+	if r.ReuseMemory {
+		r.rest = unsafe.String(&r.block[0], n)
+	} else {
+		r.rest = string(r.block[:n])
+	}
 	return nil
 }
 
@@ -162,7 +173,7 @@ func (r *Reader) readObject(e *Event) (isList bool, err error) {
 	}
 	var items []string
 	if len(members) > 0 && members[0].name == "items" {
-		items, isList = itemsOf(text)
+		items, isList = itemsOf(strings.Clone(text)) // Its events wait for the last page.
 	}
 	var mistake *apperr.Error
 	switch {

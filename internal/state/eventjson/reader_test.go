@@ -160,3 +160,21 @@ func BenchmarkReader(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)*events/b.Elapsed().Seconds(), "events/s")
 }
+
+func TestReusingMemoryChangesNoEvent(t *testing.T) {
+	page := `{"items":[` + first + `,` + second + `]}`
+	file := strings.Repeat(first+"\n"+page+page+second+`{"name":"long","data":["`+strings.Repeat("x", 300_000)+`"]}`, 2) + page
+	want, err := readAll(file)
+	if err != nil || len(want) != 16 {
+		t.Fatalf("read %d events, %v", len(want), err)
+	}
+	for _, source := range []io.Reader{strings.NewReader(file), iotest.OneByteReader(strings.NewReader(file))} {
+		r := eventjson.NewReader(source, eventjson.Layout{})
+		r.ReuseMemory = true
+		for i := range want {
+			if got, err := r.Next(); err != nil || got != want[i] {
+				t.Fatalf("event %d is %.200v, %v", i, got.Text, err)
+			}
+		}
+	}
+}

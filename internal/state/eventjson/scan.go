@@ -1,6 +1,8 @@
 package eventjson
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -10,11 +12,10 @@ import (
 // anything else, right or wrong, it leaves to that decoder, which also words
 // every complaint. FuzzScan holds it to accepting nothing more.
 //
-// Each method takes the offset at which something begins and returns the one
-// after it, or declined.
+// Each function takes the offset in text at which something begins, and returns
+// the one after it, or declined.
 type scanner struct {
-	text string
-	// members are those of the objects that are open, and in the end the event's.
+	// members are those of the last event. Their spare room serves the objects inside it.
 	members []member
 }
 
@@ -26,23 +27,18 @@ const (
 
 // event returns the length of the object that text begins with. It does not check UTF-8.
 func (s *scanner) event(text string) int {
-	s.text, s.members = text, s.members[:0]
-	if s.at(0) != '{' {
+	if !isAt(text, 0, '{') {
 		return declined
 	}
-	return s.object(0, 0)
+	var end int
+	s.members, end = scanObject(text, 0, 0, slices.Grow(s.members[:0], 4*mostScannedKeys))
+	return end
 }
 
-// at returns 0, which JSON allows nowhere, outside the text.
-func (s *scanner) at(i int) byte {
-	if uint(i) < uint(len(s.text)) {
-		return s.text[i]
-	}
-	return 0
-}
+func isAt(text string, i int, c byte) bool { return uint(i) < uint(len(text)) && text[i] == c }
 
-func (s *scanner) space(i int) int {
-	for isSpace(s.at(i)) {
+func skipSpace(text string, i int) int {
+	for uint(i) < uint(len(text)) && isSpace(text[i]) {
 		i++
 	}
 	return i
@@ -50,128 +46,138 @@ func (s *scanner) space(i int) int {
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
 
-func (s *scanner) value(i, depth int) int {
-	switch c := s.at(i); {
+func skipValue(text string, i, depth int, room []member) int {
+	if uint(i) >= uint(len(text)) {
+		return declined
+	}
+	switch c := text[i]; {
 	case c == '"':
-		end, _ := s.quoted(i)
-		return end
+		return skipString(text, i)
 	case depth > MaxDepth:
 		return declined
 	case c == '{':
-		outer := len(s.members)
-		end := s.object(i, depth)
-		s.members = s.members[:outer]
+		_, end := scanObject(text, i, depth, room)
 		return end
 	case c == '[':
-		return s.array(i, depth)
+		return skipArray(text, i, depth, room)
 	case c >= 'a':
 		for _, word := range [...]string{"true", "false", "null"} {
-			if strings.HasPrefix(s.text[i:], word) {
+			if strings.HasPrefix(text[i:], word) {
 				return i + len(word)
 			}
 		}
 		return declined
 	default:
-		return s.number(i)
+		return skipNumber(text, i)
 	}
 }
 
-func (s *scanner) object(i, depth int) int {
-	i = s.space(i + 1)
-	if s.at(i) == '}' {
-		return i + 1
+// scanObject appends to members, which is empty.
+func scanObject(text string, i, depth int, members []member) (_ []member, end int) {
+	i = skipSpace(text, i+1)
+	if isAt(text, i, '}') {
+		return members, i + 1
 	}
-	for first := len(s.members); s.at(i) == '"' && len(s.members)-first < mostScannedKeys; i = s.space(i + 1) {
-		end, escaped := s.quoted(i)
-		if end == declined || escaped {
+	var seen uint64 // A bit for each name so far, which spares most searches for a repeated one.
+	for ; isAt(text, i, '"') && len(members) < mostScannedKeys; i = skipSpace(text, i+1) {
+		end := skipPlain(text, i+1)
+		if !isAt(text, end, '"') {
 			break
 		}
-		name := s.text[i+1 : end-1]
-		i = s.space(end)
-		if s.at(i) != ':' || slices.ContainsFunc(s.members[first:], func(m member) bool { return m.name == name }) {
+		name, bit := text[i+1:end], uint64(1)<<((end-i+int(text[end-1]))&63)
+		i = skipSpace(text, end+1)
+		if !isAt(text, i, ':') || seen&bit != 0 && slices.ContainsFunc(members, func(m member) bool { return m.name == name }) {
 			break
 		}
-		start := s.space(i + 1)
-		end = s.value(start, depth+1)
+		start := skipSpace(text, i+1)
+		end = skipValue(text, start, depth+1, members[len(members):])
 		if end == declined {
 			break
 		}
-		s.members = append(s.members, member{name, s.text[start:end]})
-		i = s.space(end)
-		if s.at(i) == '}' {
-			return i + 1
-		} else if s.at(i) != ',' {
+		members, seen = append(members, member{name, text[start:end]}), seen|bit
+		i = skipSpace(text, end)
+		if isAt(text, i, '}') {
+			return members, i + 1
+		} else if !isAt(text, i, ',') {
 			break
 		}
 	}
-	return declined
+	return members, declined
 }
 
-func (s *scanner) array(i, depth int) int {
-	if next := s.space(i + 1); s.at(next) == ']' {
+func skipArray(text string, i, depth int, room []member) int {
+	if next := skipSpace(text, i+1); isAt(text, next, ']') {
 		return next + 1
 	}
 	for {
-		switch i = s.space(s.value(s.space(i+1), depth+1)); s.at(i) {
-		case ']':
+		i = skipSpace(text, skipValue(text, skipSpace(text, i+1), depth+1, room))
+		if isAt(text, i, ']') {
 			return i + 1
-		case ',':
+		} else if !isAt(text, i, ',') {
+			return declined
+		}
+	}
+}
+
+// skipPlain passes over the characters of a string up to its end or its next escape, eight at a time.
+func skipPlain(text string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		// Subtracting n from a byte under n sets its high bit. The borrow disturbs only later bytes.
+		if ends := ((word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones)) &^ word & highs; ends != 0 {
+			return i + bits.TrailingZeros64(ends)/8
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+func skipString(text string, i int) int {
+	for {
+		i = skipPlain(text, i+1)
+		switch {
+		case isAt(text, i, '"'):
+			return i + 1
+		case !isAt(text, i, '\\') || i+1 == len(text):
+			return declined
+		case strings.IndexByte(`"\/bfnrt`, text[i+1]) >= 0:
+			i++
+		case text[i+1] == 'u' && i+6 <= len(text) && strings.TrimLeft(text[i+2:i+6], "0123456789abcdefABCDEF") == "":
+			i += 5
 		default:
 			return declined
 		}
 	}
 }
 
-var endsPlainText = func() (set [256]bool) {
-	for c := range set {
-		set[c] = c < ' ' || c == '"' || c == '\\'
-	}
-	return set
-}()
-
-func (s *scanner) quoted(i int) (end int, escaped bool) {
-	for text := s.text; ; escaped = true {
-		for i++; i < len(text) && !endsPlainText[text[i]]; {
-			i++
-		}
-		switch c, next := s.at(i), s.at(i+1); {
-		case c == '"':
-			return i + 1, escaped
-		case c == '\\' && strings.IndexByte(`"\/bfnrt`, next) >= 0:
-			i++
-		case c == '\\' && next == 'u' && i+6 <= len(text) && strings.TrimLeft(text[i+2:i+6], "0123456789abcdefABCDEF") == "":
-			i += 5
-		default:
-			return declined, escaped
-		}
-	}
-}
-
-func (s *scanner) number(i int) int {
-	if s.at(i) == '-' {
+func skipNumber(text string, i int) int {
+	if isAt(text, i, '-') {
 		i++
 	}
-	if s.at(i) == '0' {
+	if isAt(text, i, '0') {
 		i++
 	} else {
-		i = s.digits(i)
+		i = skipDigits(text, i)
 	}
-	if s.at(i) == '.' {
-		i = s.digits(i + 1)
+	if isAt(text, i, '.') {
+		i = skipDigits(text, i+1)
 	}
-	if c := s.at(i); c == 'e' || c == 'E' {
+	if isAt(text, i, 'e') || isAt(text, i, 'E') {
 		i++
-		if s.at(i) == '+' || s.at(i) == '-' {
+		if isAt(text, i, '+') || isAt(text, i, '-') {
 			i++
 		}
-		i = s.digits(i)
+		i = skipDigits(text, i)
 	}
 	return i
 }
 
-func (s *scanner) digits(i int) int {
+func skipDigits(text string, i int) int {
 	end := i
-	for s.at(end)-'0' <= 9 {
+	for uint(end) < uint(len(text)) && text[end]-'0' <= 9 {
 		end++
 	}
 	if end == i {
