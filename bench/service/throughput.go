@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"net/http"
@@ -20,8 +21,10 @@ const awaiting = `{"conditionOnly": true, "events": [{"id": "beat", "event": "he
 	"partitionBy": [{"key": "host", "fields": [{"ref": "beat", "path": "host"}]}],
 	"root": {"kind": "debounce", "id": "silent", "ref": "beat", "forMs": 3600000, "child": {"kind": "event", "ref": "beat"}}}}`
 
-func heartbeat(i int) string {
-	return fmt.Sprintf(`{"eventId": "beat-%d", "name": "heartbeat", "data": {"host": "host-%d", "load": 0.25}}`, i, i*7919%keys)
+func heartbeat(i int) string { return heartbeatWithID(fmt.Sprintf("beat-%d", i), i) }
+
+func heartbeatWithID(id string, i int) string {
+	return fmt.Sprintf(`{"eventId": "%s", "name": "heartbeat", "data": {"host": "host-%d", "load": 0.25}}`, id, i*7919%keys)
 }
 
 func batchOf(n int, event func(int) string) string {
@@ -58,7 +61,6 @@ func (db bare) insert(from, to int) error {
 }
 
 func (b *bench) throughput() error {
-	const senders = 4
 	batches := b.size(1000)
 	db, err := b.openBare("throughput.db")
 	if err != nil {
@@ -71,22 +73,32 @@ func (b *bench) throughput() error {
 	}
 	inserted := rate(batches*batchSize, began)
 
-	s, err := b.start(backend.SystemClock)
+	evaluated, err := b.evaluate(batches, heartbeat)
 	if err != nil {
 		return err
 	}
-	defer s.stop()
-	if err := s.post("/v1/triggers", awaiting); err != nil {
-		return err
-	}
-	began = time.Now()
-	if err := cmp.Or(inParallel(batches, senders, func(n int) error { return s.post("/v1/events", batchOf(n, heartbeat)) }), s.settle()); err != nil {
-		return err
-	}
-	evaluated := rate(batches*batchSize, began)
 	b.say("%.0f events a second made durable and evaluated; %.0f bare inserts", evaluated, inserted)
 	b.atMost("bare inserts over evaluated events", inserted/evaluated, 5)
-	return nil
+	// IDs in no order spread over the whole of their index.
+	evaluated, err = b.evaluate(batches, func(i int) string { return heartbeatWithID(rand.Text(), i) })
+	b.say("%.0f events a second if their IDs are random", evaluated)
+	return err
+}
+
+// evaluate returns how many events a second a new service takes in and evaluates.
+func (b *bench) evaluate(batches int, event func(int) string) (float64, error) {
+	const senders = 4
+	s, err := b.start(backend.SystemClock)
+	if err != nil {
+		return 0, err
+	}
+	defer s.stop()
+	if err := s.post("/v1/triggers", awaiting); err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	err = cmp.Or(inParallel(batches, senders, func(n int) error { return s.post("/v1/events", batchOf(n, event)) }), s.settle())
+	return rate(batches*batchSize, began), err
 }
 
 // latency sends single events, each of which wakes one of a hundred targets.

@@ -35,6 +35,9 @@ func (r *run) load(ctx context.Context) error {
 		return err
 	}
 	r.area.Restore(r.checkpoint.Withheld)
+	if at := r.checkpoint.DigestsAt; at != 0 {
+		r.log.DigestsUntil = at + r.retention() + 1
+	}
 	records, err := r.area.Get(ctx, keys...)
 	r.area.ReadAhead(records)
 	return err

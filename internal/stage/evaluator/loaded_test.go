@@ -3,6 +3,8 @@ package evaluator_test
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -136,4 +138,39 @@ func TestPartitionsWithManyRunsAreNotAllHeldAtOnce(t *testing.T) {
 	if n := largest.Load(); n == 0 || n > 8 {
 		t.Errorf("%d partitions of 10,000 runs were held until one commit", n)
 	}
+}
+
+// A commit is sized by what its partitions weighed before. One that outgrows the store's limit takes a sync for each hundred records.
+func TestPartitionsThatGrowStillShareACommit(t *testing.T) {
+	const keys = 3000
+	var commits atomic.Int64
+	s := service.Start(t, service.WrapStore(func(s backend.Store) backend.Store { return countingBulk{s.(backend.BulkStore), &commits} }))
+	s.CreateTrigger(`{"conditionOnly": true, "events": [{"id": "b", "event": "beat"}], "pattern": {
+		"partitionBy": [{"key": "host", "fields": [{"ref": "b", "path": "host"}]}],
+		"root": {"kind": "debounce", "id": "silent", "ref": "b", "forMs": 60000, "child": {"kind": "event", "ref": "b"}}}}`)
+	s.PauseWork()
+	for from := 0; from < keys; from += 500 {
+		events := make([]string, 500)
+		for i := range events {
+			events[i] = fmt.Sprintf(`{"name": "beat", "data": {"host": "%0700d"}}`, from+i)
+		}
+		for part := range slices.Chunk(events, 125) {
+			s.Emit("[" + strings.Join(part, ",") + "]")
+		}
+	}
+	s.ResumeWork()
+	drain(t, s)
+	if n := commits.Load(); n > 10 {
+		t.Errorf("%d partitions took %d commits, want a few", keys, n)
+	}
+}
+
+type countingBulk struct {
+	backend.BulkStore
+	commits *atomic.Int64
+}
+
+func (s countingBulk) CommitBulk(ctx context.Context, c backend.Commit) error {
+	s.commits.Add(1)
+	return s.BulkStore.CommitBulk(ctx, c)
 }

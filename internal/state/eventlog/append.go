@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	identities      = "event-ids"
 	happenings      = "event-happenings"
 	generatedPrefix = "evt_"
 
@@ -30,6 +29,8 @@ type Writer struct {
 	*Log
 	area   *kv.Staging
 	latest latestPages
+	// DigestsUntil is the instant until which identities from before format 3 must be looked for.
+	DigestsUntil int64
 }
 
 // NewWriter returns a writer that stages its records in area.
@@ -67,7 +68,7 @@ func (w *Writer) Append(ctx context.Context, page *Page, events []lane.Event, fo
 }
 
 func (w *Writer) append(ctx context.Context, page *Page, events []lane.Event, derivation *Derivation, forget time.Time) error {
-	events, err := w.withoutDuplicates(ctx, events)
+	events, err := w.withoutDuplicates(ctx, events, page.At)
 	if err != nil {
 		return err
 	}
@@ -117,51 +118,9 @@ func stamp(e lane.Event, position uint64, now int64) Entry {
 	return entry
 }
 
-// identityKey lets an event come once through each subscription.
-func identityKey(e lane.Event) backend.Key {
-	if e.Arguments != "" {
-		return backend.Key{Collection: identities, ID: kv.Digest(e.Source, e.ID, e.Name, e.Arguments)}
-	}
-	return backend.Key{Collection: identities, ID: kv.Digest(e.Source, e.ID)}
-}
-
-// IdentityKeys returns the records that Append reads to tell which of the events are new.
-func IdentityKeys(events []lane.Event) (keys []backend.Key) {
-	for _, e := range events {
-		if e.ID != "" {
-			keys = append(keys, identityKey(e))
-		}
-	}
-	return keys
-}
-
 // IsWrittenOnce reports whether a record is a page or an identity. Neither changes, and a page's key is never used again.
 func IsWrittenOnce(key backend.Key) bool {
 	return key.Collection == pages || key.Collection == identities
-}
-
-func (w *Writer) withoutDuplicates(ctx context.Context, events []lane.Event) (fresh []lane.Event, err error) {
-	records, err := w.area.Get(ctx, IdentityKeys(events)...)
-	if err != nil {
-		return nil, err
-	}
-	taken := map[backend.Key]bool{}
-	for _, e := range events {
-		if e.ID == "" {
-			fresh = append(fresh, e)
-			continue
-		}
-		stored := records[0]
-		records = records[1:]
-		generated, err := w.hasGenerated(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		if stored.Version == backend.Absent && !taken[stored.Key] && !generated {
-			fresh, taken[stored.Key] = append(fresh, e), true
-		}
-	}
-	return fresh, nil
 }
 
 // markCopies marks each event whose happening the log has already, from another source. Only the log can tell:
@@ -185,17 +144,6 @@ func (w *Writer) markCopies(ctx context.Context, events []lane.Event, forget tim
 		}
 	}
 	return nil
-}
-
-// hasGenerated reports whether e repeats an event that the log named. Such an
-// ID spells its position, and so needs no record of its own.
-func (w *Writer) hasGenerated(ctx context.Context, e lane.Event) (bool, error) {
-	position, ok := generatedPosition(e.ID)
-	if !ok {
-		return false, nil
-	}
-	item, ok, err := w.Find(ctx, position)
-	return ok && item.ID == e.ID && item.Source == e.Source, err
 }
 
 // Trim removes at most limit of the pages from before an instant. It returns

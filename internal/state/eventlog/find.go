@@ -7,12 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rouse/rouse/backend"
 	"github.com/rouse/rouse/core/wording"
 	"github.com/rouse/rouse/internal/access/auth"
 	"github.com/rouse/rouse/internal/platform/apperr"
 	"github.com/rouse/rouse/internal/platform/kv"
-	"github.com/rouse/rouse/internal/state/lane"
 )
 
 // Address names one logged event.
@@ -43,11 +41,11 @@ func Get(ctx context.Context, caller auth.Caller, a Address) (Event, error) {
 
 // lookUp finds an event by the record that de-duplicates it, or by the position that a generated ID spells.
 func (l *Log) lookUp(ctx context.Context, a Address) (Item, bool, error) {
-	position, version, err := kv.Get[uint64](ctx, l.records, identityKey(lane.Event{ID: a.ID, Source: a.Source}))
+	position, isGiven, err := positionOf(ctx, l.records, a.Source, a.ID)
 	if err != nil {
 		return Item{}, false, err
 	}
-	if version == backend.Absent {
+	if !isGiven {
 		var generated bool
 		position, generated = generatedPosition(a.ID)
 		if !generated {

@@ -13,7 +13,7 @@ import (
 )
 
 // CheckpointFormat covers the checkpoint and every other record that the evaluator writes.
-const CheckpointFormat = 2
+const CheckpointFormat = 3
 
 // Checkpoint is how far the evaluator has come in a lane. Only the evaluator writes it.
 // Instants are in milliseconds, and zero means none.
@@ -37,6 +37,8 @@ type Checkpoint struct {
 	OldestPage    int64         `json:"oldestPage,omitzero"`
 	TrimmedBefore int64         `json:"trimmedBefore,omitzero"`
 	Evidence      EvidenceSweep `json:"evidence,omitzero"`
+	// DigestsAt is the last instant at which an earlier format logged an event, and kept its ID as a digest.
+	DigestsAt int64 `json:"digestsAt,omitzero"`
 	// TrimmedFew says that the last trim of the log had little to do.
 	TrimmedFew bool `json:"trimmedFew,omitzero"`
 
@@ -102,6 +104,9 @@ func DecodeCheckpoint(stored backend.Record) (Checkpoint, error) {
 	h, err := kv.Decode[Checkpoint](stored)
 	if err == nil && h.Format > CheckpointFormat {
 		err = fmt.Errorf("the lane has format %d, and this version of Rouse reads %d; upgrade Rouse", h.Format, CheckpointFormat)
+	}
+	if h.Format < 3 {
+		h.DigestsAt = h.Clock
 	}
 	h.Format = CheckpointFormat
 	return h, err

@@ -74,6 +74,10 @@ func finish(t *testing.T, s *service.Service) {
 	if want := []string{"clock", "deadline", "derived", "half", "in the lane", "pending", "queued"}; !slices.Equal(slices.Sorted(slices.Values(woken)), want) {
 		t.Errorf("the wakes are for %q, want %q", woken, want)
 	}
+	if merges := s.Get("/v1/events?name=merged").Want(http.StatusOK).Get("items.#").Int(); merges != 1 {
+		t.Errorf("the log has the event m1 %d times, want once", merges)
+	}
+	s.Get("/v1/events/m1").Want(http.StatusOK)
 	s.Get("/v1/sources/github").Want(http.StatusOK)
 	user := binary.NewUser(t).With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+s.Token)
 	user.OK("audit", "verify")
