@@ -101,6 +101,8 @@ type Subscription struct {
 	Pattern map[string]any `json:"pattern,omitzero"`
 	// KeyARN is the KMS key of a queue that is encrypted with one of the account's own keys.
 	KeyARN string `json:"keyArn,omitzero"`
+	// DeadLetterQueueARN is the queue that the redrive policy of QueueARN names, if it has one. Rouse only counts its messages.
+	DeadLetterQueueARN string `json:"deadLetterQueueArn,omitzero"`
 }
 
 // IAMCaller says as whom a role or user acts when it signs a request.

@@ -42,6 +42,10 @@ func (r *Rouse) AddSubscription(s Subscription) error {
 func (d *deployment) subscribe(s Subscription, alarms awssns.ITopic) {
 	id := "Subscription " + s.Scope + " " + s.Name + " "
 	queueARN, deadLetters := &s.QueueARN, awssqs.Queue(nil)
+	var counted []*string
+	if s.DeadLetterQueueARN != "" {
+		counted = one(&s.DeadLetterQueueARN)
+	}
 	if s.QueueARN == "" {
 		deadLetters = d.newQueue(id+"DeadLetters", awssqs.QueueProps{})
 		queue := d.newQueue(id+"Queue", awssqs.QueueProps{
@@ -49,7 +53,7 @@ func (d *deployment) subscribe(s Subscription, alarms awssns.ITopic) {
 			VisibilityTimeout: seconds(d.timeoutOf(receiver) + 1),
 			DeadLetterQueue:   &awssqs.DeadLetterQueue{Queue: deadLetters, MaxReceiveCount: jsii.Number(laneReceives)},
 		})
-		queueARN = queue.QueueArn()
+		queueARN, counted = queue.QueueArn(), one(deadLetters.QueueArn())
 		if s.BusARN != "" {
 			d.addRule(id+"Rule", s, queue, deadLetters)
 		} else {
@@ -57,6 +61,8 @@ func (d *deployment) subscribe(s Subscription, alarms awssns.ITopic) {
 		}
 	}
 	d.read(id+"Mapping", queueARN, s.KeyARN)
+	// Before an absence fires, the deadline function makes sure that these queues are empty.
+	d.functions[deadline].AddToRolePolicy(allow("Subscription"+strconv.Itoa(len(d.inlets)), append(counted, queueARN), "sqs:GetQueueUrl", "sqs:GetQueueAttributes"))
 	d.watch(id+"Alarm", s, queueARN, deadLetters).AddAlarmAction(awscloudwatchactions.NewSnsAction(alarms))
 	d.inlets = append(d.inlets, inlet{s.Name, s.Scope, *queueARN})
 	d.setEverywhere("ROUSE_SUBSCRIPTIONS", listJSON(d.inlets))
@@ -152,6 +158,7 @@ func (p *problems) subscriptions(all []Subscription) {
 		p.match(field+"busArn", s.BusARN, busPattern, "the ARN of an event bus, like arn:aws:events:us-east-1:123456789012:event-bus/default")
 		p.match(field+"topicArn", s.TopicARN, topicPattern, "the ARN of an SNS topic")
 		p.match(field+"queueArn", s.QueueARN, queuePattern, "the ARN of an SQS queue")
+		p.match(field+"deadLetterQueueArn", s.DeadLetterQueueARN, queuePattern, "the ARN of an SQS queue")
 		p.match(field+"keyArn", s.KeyARN, keyPattern, "the ARN of a KMS key")
 		switch given := slices.DeleteFunc([]string{s.BusARN, s.TopicARN, s.QueueARN}, func(arn string) bool { return arn == "" }); {
 		case len(given) != 1:
@@ -162,6 +169,8 @@ func (p *problems) subscriptions(all []Subscription) {
 			p.addf(field+"pattern", "only a bus takes a pattern; filter in the trigger's where")
 		case s.QueueARN == "" && s.KeyARN != "":
 			p.addf(field+"keyArn", "only a queue needs its key")
+		case s.QueueARN == "" && s.DeadLetterQueueARN != "":
+			p.addf(field+"deadLetterQueueArn", "only a queue of your own needs this; a bus or a topic is given one")
 		case s.QueueARN != "" && slices.ContainsFunc(all[:i], func(earlier Subscription) bool { return earlier.QueueARN == s.QueueARN }):
 			p.addf(field+"queueArn", "an earlier subscription reads this queue, and a message goes to only one reader; subscribe to a topic")
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -32,6 +33,15 @@ func (b *Backend) Dump(ctx context.Context) iter.Seq2[backend.Item, error] {
 			yield(backend.Item{}, fmt.Errorf("dump store: %w", err))
 		}
 	}
+}
+
+// LastUp returns the last time at which a replica is known to have taken messages, or zero if none ever has.
+func (b *Backend) LastUp(ctx context.Context) (time.Time, error) {
+	var at int64
+	if _, err := b.call(ctx, `SELECT coalesce(covered_to, 0) FROM @.uptime`, nil, []any{&at}, nil); err != nil {
+		return time.Time{}, fmt.Errorf("read uptime: %w", err)
+	}
+	return column.Time(at), nil
 }
 
 // inLongTransaction lifts any time limits that the server sets for ordinary work.

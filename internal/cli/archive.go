@@ -90,7 +90,7 @@ func backUpDatabase(ctx context.Context, from backend.Archiver, dir string) (err
 		return err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	if err := folder.Load(ctx, from.Dump(ctx)); err != nil {
+	if err := archive.Copy(ctx, from, folder); err != nil {
 		return err
 	}
 	return folder.Backup(ctx, dir)

@@ -110,7 +110,7 @@ func (a *app) showAttached(s source.Source) {
 	}
 }
 
-func addressOf(s source.Source) string { return s.URL + strings.Join(s.Command, " ") }
+func addressOf(s source.Source) string { return s.URL + s.Queue + strings.Join(s.Command, " ") }
 
 func (a *app) sourceSubscriptionsCommand() *cobra.Command {
 	return lister(a, &cobra.Command{

@@ -58,7 +58,7 @@ func (a *app) showSource(s source.Source) {
 		interval = wording.Duration(s.IntervalMs)
 	}
 	a.Fields(
-		"Source", s.Name, "Kind", s.Kind, "URL", s.URL, "Owner", s.Owner, "Topic", s.TopicARN,
+		"Source", s.Name, "Kind", s.Kind, "URL", s.URL, "Queue", s.Queue, "Owner", s.Owner, "Topic", s.TopicARN,
 		"Authentication", s.Auth, "Header", s.AuthHeader, "Prefix", s.Prefix, "Hash", s.Hash, "Encoding", s.Encoding, "Username", s.Username,
 		"Split", s.Split, "Event name", s.EventName, "Event ID", s.EventID, "Timestamp", s.Timestamp,
 		"Repositories", strings.Join(s.Repositories, ", "), "API", s.APIURL, "Polls every", interval,

@@ -12,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 
-	"github.com/rouse/rouse/backend"
 	"github.com/rouse/rouse/backend/aws"
 	"github.com/rouse/rouse/internal/server"
 	"github.com/rouse/rouse/internal/state/lane"
@@ -53,17 +52,7 @@ func (a *app) openStack(ctx context.Context, name string) (location, error) {
 	p.store = aws.New(cfg, settings, aws.Options{
 		Logger:  a.Logger(slog.LevelWarn),
 		QueueOf: server.QueueOf[aws.Queue],
-		Lanes:   []string{lane.Name()}, Finished: evaluated,
+		Lanes:   []string{lane.Name()}, Finished: server.Evaluated,
 	})
 	return p, nil
-}
-
-// evaluated returns a test for the messages that a scope's checkpoint is past. The latest is known
-// in another store by its digest, which is cleared once it is finished.
-func evaluated(ctx context.Context, store backend.Store, _ string) (func(backend.Place) bool, error) {
-	checkpoint, _, err := lane.ReadCheckpoint(ctx, store)
-	latest := checkpoint.Message
-	return func(p backend.Place) bool {
-		return p.Queue == latest.Queue && (p.Sequence < latest.Sequence || p.Sequence == latest.Sequence && latest.Digest == "")
-	}, err
 }

@@ -11,5 +11,5 @@ import (
 // NewInletReader returns what takes the messages of the inlets' queues.
 func NewInletReader(b backend.Backend, config Config) func(context.Context, source.Inlet, source.Message) error {
 	c := config.complete(b)
-	return receiver.Receiver{Backend: b, Clock: c.Clock, Metrics: c.Metrics, Quota: c.quota}.TakeQueued
+	return receiver.NewHooks(receiver.Receiver{Backend: b, Clock: c.Clock, Metrics: c.Metrics, Quota: c.quota}, nil, c.Logger).TakeQueued
 }

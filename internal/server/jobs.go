@@ -49,6 +49,12 @@ var jobTable = []struct {
 	{deadline.JobKinds, deadlineQueue, func(b backend.Backend, c Config) JobHandler {
 		return deadline.Deadline{Backend: b, Clock: c.Clock, Metrics: c.Metrics}.HandleJob
 	}},
+	{lane.MoveJobKinds, deadlineQueue, func(b backend.Backend, _ Config) JobHandler {
+		return lane.Starter{Backend: b}.HandleJob
+	}},
+	{source.InletJobKinds, deadlineQueue, func(b backend.Backend, c Config) JobHandler {
+		return source.InletChecker{Backend: b, Clock: c.Clock, Inlets: c.Inlets, Count: c.CountQueue}.HandleJob
+	}},
 	{waker.JobKinds, wakerQueue, func(b backend.Backend, c Config) JobHandler {
 		w := &waker.Waker{Backend: b, Clock: c.Clock, Client: egress.NewClient(c.Egress), Grants: c.Grants, Hosted: c.Hosted, Metrics: c.Metrics, Logger: c.Logger}
 		return w.HandleJob

@@ -50,8 +50,9 @@ type Config struct {
 	Egress egress.Policy
 	// Grants are the destinations other than webhooks that runtimes may name.
 	Grants []waker.Grant
-	// Inlets are a deployment's subscriptions to buses, topics and queues.
-	Inlets []source.Inlet
+	// Inlets are a deployment's subscriptions to buses, topics and queues. A worker needs CountQueue with them.
+	Inlets     []source.Inlet
+	CountQueue source.QueueCounter
 	// Hosted, Jobs and Routes are what the program that embeds Rouse adds: runtimes by
 	// name, handlers by kind of job (which starts with AppJobPrefix), and HTTP routes.
 	Hosted map[string]waker.Hosted

@@ -30,10 +30,15 @@ func NewWorker(b backend.Backend, config Config) *Worker {
 	return &Worker{
 		clock:      config.Clock,
 		metrics:    config.Metrics,
-		evaluator:  evaluator.New(evaluator.Config{Backend: b, Clock: config.Clock, Logger: config.Logger, Metrics: config.Metrics, Retention: config.Retention, ModelName: config.modelName()}),
+		evaluator:  evaluator.New(evaluator.Config{Backend: b, Clock: config.Clock, Logger: config.Logger, Metrics: config.Metrics, Retention: config.Retention, ModelName: config.modelName(), Inlets: config.Inlets}),
 		evaluating: semaphore.NewWeighted(maxEvaluatedBytes),
 		jobs:       jobHandlers(b, config),
 	}
+}
+
+// Evaluated returns a test for the messages of a scope's lane that an export must leave out.
+func Evaluated(ctx context.Context, store backend.Store, _ string) (func(backend.Place) bool, error) {
+	return evaluator.Evaluated(ctx, store)
 }
 
 // HandleMessages evaluates the oldest messages of a lane.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rouse/rouse/backend/aws"
 	"github.com/rouse/rouse/functions/internal/granted"
+	"github.com/rouse/rouse/functions/internal/inlet"
 	"github.com/rouse/rouse/internal/access/auth"
 	"github.com/rouse/rouse/internal/platform/egress"
 	"github.com/rouse/rouse/internal/platform/metrics/emf"
@@ -74,6 +75,7 @@ func load(getenv func(string) string) (*Function, error) {
 		return err
 	})
 	optional("ROUSE_SUBSCRIPTIONS", func(text string) (err error) {
+		c.CountQueue = inlet.NewCounter(cloud)
 		c.Inlets, err = parseList[source.Inlet](text)
 		return err
 	})

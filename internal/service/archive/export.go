@@ -36,7 +36,11 @@ func Export(ctx context.Context, from backend.Archiver, w io.Writer, to ...age.R
 }
 
 func writeLines(ctx context.Context, from backend.Archiver, out *jsontext.Encoder) (Counts, error) {
-	if err := json.MarshalEncode(out, header{formatName, formatVersion}); err != nil {
+	upTo, err := lastUp(ctx, from)
+	if err != nil {
+		return Counts{}, err
+	}
+	if err := json.MarshalEncode(out, header{formatName, formatVersion, upTo}); err != nil {
 		return Counts{}, err
 	}
 	tally := newTally()

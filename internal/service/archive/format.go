@@ -27,6 +27,8 @@ const (
 type header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
+	// UpTo is the last time at which the store is known to have taken events.
+	UpTo time.Time `json:"upTo,omitzero"`
 }
 
 // line is any line after the header: an item, or the trailer.

@@ -14,6 +14,7 @@ import (
 
 // Import loads an export into an empty store. Its error wraps backend.ErrNotEmpty
 // if the store holds anything, and is a *LineError if the export is at fault.
+// The time from the export until the store is at work becomes an outage.
 //
 // Not every back end can undo a write, so the whole export is checked before the
 // first. Input that cannot be read twice, such as a pipe, goes through a temporary file,
@@ -36,6 +37,11 @@ func Import(ctx context.Context, into backend.Archiver, r io.Reader, identities 
 
 // Verify reads an export to its end, and returns a *LineError unless it is whole and sound.
 func Verify(ctx context.Context, r io.Reader, identities ...age.Identity) (Counts, error) {
+	found, err := verify(ctx, r, identities)
+	return found.Counts, err
+}
+
+func verify(ctx context.Context, r io.Reader, identities []age.Identity) (summary, error) {
 	return read(ctx, r, identities, func(backend.Item) bool { return true })
 }
 
@@ -53,18 +59,19 @@ func checkAndLoad(ctx context.Context, into backend.Archiver, r io.Reader, ident
 		defer spool.Close()
 		r, again = io.TeeReader(r, spool), spool
 	}
-	counts, err := Verify(ctx, r, identities...)
+	found, err := verify(ctx, r, identities)
 	if err != nil {
 		return Counts{}, err
 	}
 	if _, err := again.Seek(start, io.SeekStart); err != nil {
 		return Counts{}, err
 	}
-	return counts, into.Load(ctx, func(yield func(backend.Item, error) bool) {
+	items := func(yield func(backend.Item, error) bool) {
 		if _, err := read(ctx, again, identities, func(item backend.Item) bool { return yield(item, nil) }); err != nil {
 			yield(backend.Item{}, err)
 		}
-	})
+	}
+	return found.Counts, into.Load(ctx, moved(items, found.upTo))
 }
 
 // rewindable returns r with its position, if it can go back there. A pipe is an

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"filippo.io/age"
 	"github.com/go-json-experiment/json"
@@ -32,36 +33,43 @@ type reader struct {
 	tally  *tally
 }
 
+// summary is what an export says of itself.
+type summary struct {
+	Counts
+	upTo time.Time
+}
+
 // read passes an export's items to each, and stops with no error if that returns false.
-func read(ctx context.Context, from io.Reader, identities []age.Identity, each func(backend.Item) bool) (Counts, error) {
+func read(ctx context.Context, from io.Reader, identities []age.Identity, each func(backend.Item) bool) (summary, error) {
 	from, err := decrypting(from, identities)
 	if err != nil {
-		return Counts{}, err
+		return summary{}, err
 	}
 	r := &reader{input: bufio.NewReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop))), tally: newTally()}
-	if err := r.header(); err != nil {
-		return Counts{}, err
+	h, err := r.header()
+	if err != nil {
+		return summary{}, err
 	}
 	for ctx.Err() == nil {
 		l, err := r.line()
 		if err != nil {
-			return Counts{}, err
+			return summary{}, err
 		}
 		if l.End != nil {
-			return r.tally.Counts, r.end(*l.End)
+			return summary{r.tally.Counts, h.UpTo}, r.end(*l.End)
 		}
 		item, err := l.item()
 		if err != nil {
-			return Counts{}, r.damaged("%v", err)
+			return summary{}, r.damaged("%v", err)
 		}
 		if l.Check != r.tally.add(item) {
-			return Counts{}, r.damaged("its check fails: it was changed or moved, or a line before it is missing")
+			return summary{}, r.damaged("its check fails: it was changed or moved, or a line before it is missing")
 		}
 		if !each(item) {
-			return Counts{}, nil
+			return summary{}, nil
 		}
 	}
-	return Counts{}, ctx.Err()
+	return summary{}, ctx.Err()
 }
 
 // next returns the next line that is not blank, or nil at the end. It does not use
@@ -90,21 +98,20 @@ func (r *reader) next() ([]byte, error) {
 	}
 }
 
-func (r *reader) header() error {
+func (r *reader) header() (h header, err error) {
 	text, err := r.next()
-	var h header
 	switch {
 	case err != nil:
-		return err
+		return h, err
 	case text == nil:
-		return &LineError{1, "the file is empty; give one that rouse export wrote"}
+		return h, &LineError{1, "the file is empty; give one that rouse export wrote"}
 	case json.Unmarshal(text, &h) != nil || h.Format != formatName || h.Version < 1:
-		return &LineError{r.number, fmt.Sprintf(`this is not a Rouse export, whose first line is {"format":%q,"version":%d}; `+
+		return h, &LineError{r.number, fmt.Sprintf(`this is not a Rouse export, whose first line is {"format":%q,"version":%d}; `+
 			`give a file that rouse export wrote, uncompressed and with one JSON object a line`, formatName, formatVersion)}
 	case h.Version > formatVersion:
-		return &LineError{r.number, fmt.Sprintf("the export's format is version %d, and this Rouse reads up to version %d; upgrade Rouse", h.Version, formatVersion)}
+		return h, &LineError{r.number, fmt.Sprintf("the export's format is version %d, and this Rouse reads up to version %d; upgrade Rouse", h.Version, formatVersion)}
 	}
-	return nil
+	return h, nil
 }
 
 func (r *reader) line() (l line, err error) {

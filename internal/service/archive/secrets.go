@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"time"
 
 	"github.com/rouse/rouse/backend"
 )
@@ -29,6 +30,11 @@ func (s WithoutSecrets) Dump(ctx context.Context) iter.Seq2[backend.Item, error]
 	}
 }
 
+// LastUp passes on that of the store.
+func (s WithoutSecrets) LastUp(ctx context.Context) (time.Time, error) {
+	return lastUp(ctx, s.Archiver)
+}
+
 // tokenScope is no tenant's, since it starts with an underscore.
 const tokenScope = "_backup"
 
@@ -49,6 +55,9 @@ func (s *WithToken) Dump(ctx context.Context) iter.Seq2[backend.Item, error] {
 		}
 	}
 }
+
+// LastUp passes on that of the store.
+func (s *WithToken) LastUp(ctx context.Context) (time.Time, error) { return lastUp(ctx, s.Archiver) }
 
 // Load implements backend.Archiver.
 func (s *WithToken) Load(ctx context.Context, items iter.Seq2[backend.Item, error]) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rouse/rouse/backend"
@@ -79,9 +80,15 @@ func (r *run) sourcedClauses(def *plan.Definition) []plan.Clause {
 }
 
 func (r *run) applyCoverage(ctx context.Context, watermark lane.Coverage) error {
-	if watermark.Upstream == "" && watermark.Lost != nil { // A webhook source has gaps, but no watermarks.
+	switch {
+	case watermark.Down || watermark.Up:
+		r.noteMove(watermark.Down)
+		return nil
+	case watermark.Upstream == "" && watermark.Lost != nil: // A webhook source has gaps, but no watermarks.
 		r.openGap(*watermark.Lost, "")
 		return nil
+	case strings.HasPrefix(watermark.Upstream, source.InletPrefix):
+		return r.applyInletAnswer(ctx, watermark)
 	}
 	c, err := r.coverage(ctx, watermark.Upstream)
 	if err != nil {
@@ -191,8 +198,8 @@ func (r *run) gapConcerns(g lane.OpenGap, def *plan.Definition) bool {
 	})
 }
 
-// behind returns the spans, up to an instant, in which t's upstream subscriptions and producers have not been seen.
-func (r *run) behind(ctx context.Context, t *liveTrigger, at int64) (spans []lane.Gap, err error) {
+// behind returns the spans, up to an instant, in which t's upstream subscriptions and producers, and some inlets, have not been seen.
+func (r *run) behind(ctx context.Context, t *liveTrigger, at int64, inlets []string) (spans []lane.Gap, err error) {
 	note := func(source, upstreamKey string, seenTo int64) {
 		if span := (lane.Gap{Source: source, Upstream: upstreamKey, From: seenTo, To: at, Reason: reasonSourceBehind}); seenTo <= at && !slices.Contains(spans, span) {
 			spans = append(spans, span)
@@ -206,6 +213,13 @@ func (r *run) behind(ctx context.Context, t *liveTrigger, at int64) (spans []lan
 			note(clause.ServerID, source.UpstreamKey(clause), c.SeenTo)
 		}
 	}
+	for _, name := range inlets {
+		c, err := r.inletCoverage(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		note(name, name, max(c.SeenTo, min(t.Started, at)))
+	}
 	going, failed, err := r.upstreamClocks(ctx, t)
 	note(plan.DerivedServer, "", min(going, failed))
 	return spans, err
@@ -213,6 +227,10 @@ func (r *run) behind(ctx context.Context, t *liveTrigger, at int64) (spans []lan
 
 // holdForSources suspends t if what it is to do at an instant depends on events that may still come.
 func (r *run) holdForSources(ctx context.Context, t *liveTrigger, at int64) (held bool, err error) {
+	return r.hold(ctx, t, at, r.inletsOf(t))
+}
+
+func (r *run) hold(ctx context.Context, t *liveTrigger, at int64, inlets []string) (held bool, err error) {
 	heldAt := r.checkpoint.Clock
 	if s := t.Suspension; s != nil && at <= s.HeldAt {
 		heldAt = s.HeldAt
@@ -221,7 +239,7 @@ func (r *run) holdForSources(ctx context.Context, t *liveTrigger, at int64) (hel
 	if t.noWait && !r.deleting || r.checkpoint.Clock > limit {
 		return false, nil
 	}
-	spans, err := r.behind(ctx, t, at)
+	spans, err := r.behind(ctx, t, at, inlets)
 	if err != nil {
 		return false, err
 	}
@@ -239,6 +257,9 @@ func (r *run) holdForSources(ctx context.Context, t *liveTrigger, at int64) (hel
 		awaited, until, detail = cmp.Or(span.Upstream, span.Source), limit, "the source "+wording.Quote(span.Source)+" has not been heard from since a deadline"
 		if awaited == plan.DerivedServer {
 			detail = "a trigger that derives one of its events has not got as far as a deadline"
+		} else if slices.Contains(inlets, awaited) {
+			detail = "the queue of " + wording.Quote(awaited) + " may still hold events from before a deadline"
+			r.askInlet(awaited, at)
 		} else if c := r.upstreams[awaited]; c.AskedAt <= at {
 			c.AskedAt = r.checkpoint.Clock
 			r.area.Put(coverageKey(awaited), c)
@@ -261,7 +282,7 @@ func (r *run) addWaiter(source string, t *liveTrigger) {
 
 // gapsOf returns the spans, between two instants, in which an event for t could have gone unseen.
 func (r *run) gapsOf(ctx context.Context, t *liveTrigger, from, to int64) ([]lane.Gap, error) {
-	spans, err := r.behind(ctx, t, to)
+	spans, err := r.behind(ctx, t, to, r.inletsOf(t))
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rouse/rouse/backend"
 	"github.com/rouse/rouse/core"
+	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/state/eventlog"
 	"github.com/rouse/rouse/internal/state/lane"
 )
@@ -18,7 +19,12 @@ func (r *run) logOutages(ctx context.Context, m backend.Message) error {
 	if r.checkpoint.Clock == 0 { // A new scope has missed nothing.
 		state.LoggedTo = accepted
 	}
-	for _, reported := range m.Outages {
+	reports := m.Outages
+	if state.DownSince != 0 && state.DownSince < accepted {
+		reports = append(slices.Clip(reports), backend.Outage{From: kv.Instant(state.DownSince), To: m.AcceptedAt})
+		state.DownSince = 0
+	}
+	for _, reported := range reports {
 		// An outage can go on past a message that came by another way.
 		from, to := reported.From.UnixMilli(), min(reported.To.UnixMilli(), accepted)
 		if to <= max(from, state.LoggedTo) {
@@ -35,6 +41,14 @@ func (r *run) logOutages(ctx context.Context, m backend.Message) error {
 		}
 	}
 	return nil
+}
+
+// noteMove marks the start of a move to another store, or its end if that took no time by the lane's clock.
+func (r *run) noteMove(isStart bool) {
+	r.checkpoint.Outages.DownSince = 0
+	if isStart {
+		r.checkpoint.Outages.DownSince = r.checkpoint.Clock
+	}
 }
 
 func (r *run) readOutages(ctx context.Context) (_ core.Outages, err error) {

@@ -32,7 +32,7 @@ const (
 	untriedAfter = time.Minute
 )
 
-func redoKey() backend.Key { return backend.Key{Collection: "lane-redo", ID: lane.Name()} }
+func redoKey() backend.Key { return lane.RedoKey() }
 
 // redo is a commit whose first write, the checkpoint's, is the only one with a condition. It is stored as a line of JSON, followed by the values
 // of the writes and the bodies of the jobs as they are, which deflate far better than base64.
@@ -143,7 +143,7 @@ func (r *run) writeAhead(ctx context.Context, c backend.Commit) error {
 		d.Jobs = append(d.Jobs, redoJob{job.ID, job.Kind, job.Group, job.At, job.Role, len(job.Body)})
 		d.values = append(d.values, job.Body...)
 	}
-	write := backend.Write{Key: redoKey(), If: r.redo.version, Version: backend.NewVersion(), Value: d.encode()}
+	write := backend.Write{Key: lane.RedoKey(), If: r.redo.version, Version: backend.NewVersion(), Value: d.encode()}
 	if len(write.Value) > redoInlineBytes {
 		d = redo{From: d.From, To: d.To, Blob: "redo/" + rand.Text()}
 		if err := r.store.PutBlob(ctx, d.Blob, write.Value, time.Time{}); err != nil {
@@ -161,14 +161,14 @@ func (r *run) writeAhead(ctx context.Context, c backend.Commit) error {
 	return nil
 }
 
-// commitOf returns what d stands for.
-func (r *run) commitOf(ctx context.Context, d redo) (c backend.Commit, at time.Time, err error) {
+// commit returns what d stands for.
+func (d *redo) commit(ctx context.Context, store backend.Store) (c backend.Commit, at time.Time, err error) {
 	if d.Blob != "" {
-		content, err := r.store.GetBlob(ctx, d.Blob)
+		content, err := store.GetBlob(ctx, d.Blob)
 		if err != nil {
 			return c, at, fmt.Errorf("read redo: %w", err)
 		}
-		if d, err = decodeRedo(content); err != nil {
+		if *d, err = decodeRedo(content); err != nil {
 			return c, at, err
 		}
 	}
@@ -199,12 +199,8 @@ func (r *run) commitOf(ctx context.Context, d redo) (c backend.Commit, at time.T
 }
 
 // loadCheckpoint reads the checkpoint, and makes sure that the store has all of the commit that wrote it.
-func (r *run) loadCheckpoint(ctx context.Context) (err error) {
-	if r.atomic {
-		r.checkpoint, r.version, err = lane.ReadCheckpoint(ctx, r.store)
-		return err
-	}
-	records, err := r.store.Get(ctx, lane.CheckpointKey(), redoKey())
+func (r *run) loadCheckpoint(ctx context.Context) error {
+	records, err := r.store.Get(ctx, lane.CheckpointKey(), lane.RedoKey())
 	if err != nil {
 		return fmt.Errorf("read lane head: %w", err)
 	}
@@ -212,7 +208,12 @@ func (r *run) loadCheckpoint(ctx context.Context) (err error) {
 	if r.checkpoint, err = lane.DecodeCheckpoint(records[0]); err != nil || r.redo.version == backend.Absent {
 		return err
 	}
-	if err = r.recoverCommit(ctx, records[1].Value); !lane.IsDamage(err) {
+	err = r.recoverCommit(ctx, records[1].Value)
+	if r.atomic { // An import has brought the redo, and no other will take its place.
+		r.area.Delete(lane.RedoKey())
+		r.area.Discard(r.redo.blob)
+	}
+	if !lane.IsDamage(err) {
 		return err
 	}
 	if err := r.verifyCheckpoint(ctx); err != nil { // A later commit has removed the blob.
@@ -232,7 +233,7 @@ func (r *run) recoverCommit(ctx context.Context, value []byte) error {
 		// Either another worker is ahead, or the data has been on a store that keeps no redo.
 		return r.verifyCheckpoint(ctx)
 	}
-	c, at, err := r.commitOf(ctx, d)
+	c, at, err := d.commit(ctx, r.store)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,11 @@ import (
 )
 
 // TakeQueued accepts a message from an inlet's queue. Once it returns, the events are durable.
-func (r Receiver) TakeQueued(ctx context.Context, in source.Inlet, m source.Message) error {
-	_, err := r.send(ctx, in.Scope, "aws", lane.Message{Events: in.Events(m)})
+func (h *Hooks) TakeQueued(ctx context.Context, in source.Inlet, m source.Message) error {
+	events, now := in.Events(m), h.Clock.Now()
+	_, err := h.send(ctx, in.Scope, source.InletKind, lane.Message{Events: events})
+	if err == nil && len(events) > 0 {
+		h.noteAccepted(ctx, Delivery{Scope: in.Scope, HookID: in.Source()}, events[len(events)-1], now)
+	}
 	return err
 }

@@ -2,8 +2,6 @@ package source
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -35,6 +33,9 @@ type Message struct {
 	Body   string
 }
 
+// Source returns the serverId of the inlet's events.
+func (in Inlet) Source() string { return InletPrefix + in.Name }
+
 // Check refuses an inlet whose events no trigger could name.
 func (in Inlet) Check() error {
 	if names.CheckNew(in.Name) != nil || !auth.ValidScope(in.Scope) || in.Queue == "" {
@@ -46,31 +47,19 @@ func (in Inlet) Check() error {
 func inletOffers(inlets []Inlet, scope string) (offers []Offer) {
 	for _, in := range inlets {
 		if in.Scope == scope {
-			offers = append(offers, Offer{Name: InletPrefix + in.Name, Kind: "aws", Open: true})
+			offers = append(offers, Offer{Name: in.Source(), Kind: InletKind, Open: true})
 		}
 	}
 	return offers
 }
 
-// inletLateness lets a message go back to its queue a few times, as when the receiver is throttled.
-const inletLateness = 2 * time.Minute
-
-// UsualLateness returns the allowedLateness of a plan that gives none. An inlet has no watermarks,
-// so a deadline that its events could meet must wait for those that are still in its queue.
-func UsualLateness(clauses []plan.Clause, offers []Offer) time.Duration {
-	for _, offer := range offers {
-		mayTake := func(c plan.Clause) bool { return c.ServerID == "" || c.ServerID == offer.Name }
-		if strings.HasPrefix(offer.Name, InletPrefix) && slices.ContainsFunc(clauses, mayTake) {
-			return inletLateness
-		}
-	}
-	return 0
-}
+// UsualLateness is none, since deadlines wait for an inlet's watermark.
+func UsualLateness([]plan.Clause, []Offer) time.Duration { return 0 }
 
 // Events reads a message. Its sender cannot be told of a mistake, so every message gives events,
 // and each has an ID by which a second delivery counts for nothing.
 func (in Inlet) Events(m Message) []lane.Event {
-	r := &request{Delivery: Delivery{Body: []byte(m.Body)}, source: InletPrefix + in.Name}
+	r := &request{Delivery: Delivery{Body: []byte(m.Body)}, source: in.Source()}
 	taken := Taken{Events: r.queued(m.ID)}
 	for i := range taken.Events {
 		e := &taken.Events[i]

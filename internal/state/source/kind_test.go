@@ -45,8 +45,8 @@ func TestTheConsoleListsEveryKind(t *testing.T) {
 
 func TestTheOpenAPIDocumentListsEveryKind(t *testing.T) {
 	schemas := service.Start(t).Get("/openapi.json").Want(http.StatusOK).Get("components.schemas")
-	for _, name := range []string{"Source", "SourceSettings"} {
-		if got, want := schemas.Get(name+".properties.kind.enum|@ugly").Raw, string(kv.Marshal(source.KindNames())); got != want {
+	for name, kinds := range map[string][]string{"Source": append(source.KindNames(), source.InletKind), "SourceSettings": source.KindNames()} {
+		if got, want := schemas.Get(name+".properties.kind.enum|@ugly").Raw, string(kv.Marshal(kinds)); got != want {
 			t.Errorf("the kinds in %s are %s, want %s", name, got, want)
 		}
 	}

@@ -25,14 +25,15 @@ type Source struct {
 	Kind            string    `json:"kind"`
 	Owner           string    `json:"owner"`
 	URL             string    `json:"url,omitzero" doc:"Where a webhook's sender posts, which stays the same until the source is deleted; or else the MCP server's or the polled address, without its query."`
+	Queue           string    `json:"queue,omitzero" doc:"The ARN of the queue through which a deployment's subscription, of the kind aws, is read."`
 	Command         []string  `json:"command,omitzero" doc:"That of an MCP server on stdio. Only the operator sees it."`
 	Hosted          bool      `json:"hosted,omitzero" doc:"The program that embeds Rouse has connected this MCP server."`
 	Delivery        string    `json:"delivery,omitzero" enum:"webhook,push,poll"`
-	Health          *Health   `json:"health,omitzero" doc:"That of an MCP server or a polled source."`
+	Health          *Health   `json:"health,omitzero" doc:"That of an MCP server or a polled source, or of an AWS subscription when a deadline last waited for it."`
 	ClampTimestamps bool      `json:"clampTimestamps"`
 	OverlapUntil    time.Time `json:"overlapUntil,omitzero" doc:"Until when an earlier secret is accepted too."`
-	CreatedAt       time.Time `json:"createdAt"`
-	UpdatedAt       time.Time `json:"updatedAt"`
+	CreatedAt       time.Time `json:"createdAt,omitzero" doc:"Only an AWS subscription has none."`
+	UpdatedAt       time.Time `json:"updatedAt,omitzero"`
 	Polling
 	Verification
 	Mapping
@@ -116,7 +117,7 @@ func (s Service) claim(ctx context.Context, caller auth.Caller, name string) (st
 
 // Get describes one source.
 func (s Service) Get(ctx context.Context, caller auth.Caller, origin, name string) (Source, error) {
-	source, _, err := find(ctx, caller.Store, name)
+	source, _, err := find(ctx, s.sourcesOf(caller), name)
 	if err != nil {
 		return Source{}, err
 	}
@@ -125,7 +126,7 @@ func (s Service) Get(ctx context.Context, caller auth.Caller, origin, name strin
 
 // List describes the scope's sources by name. Every owner sees them all, as any trigger may name one.
 func (s Service) List(ctx context.Context, caller auth.Caller, origin string, page kv.PageRequest) (kv.Page[Source], error) {
-	return kv.List(ctx, caller.Store, backend.Range{Collection: collection}, page, func(r backend.Record) (Source, bool, error) {
+	return kv.List(ctx, s.sourcesOf(caller), backend.Range{Collection: collection}, page, func(r backend.Record) (Source, bool, error) {
 		source, err := kv.Decode[stored](r)
 		if err != nil {
 			return Source{}, false, err
@@ -138,7 +139,7 @@ func (s Service) List(ctx context.Context, caller auth.Caller, origin string, pa
 // Delete removes a source, and with it its address and secrets. Its events stay in the log.
 func (s Service) Delete(ctx context.Context, caller auth.Caller, name string) error {
 	return kv.Retry(ctx, func() error {
-		source, version, err := find(ctx, caller.Store, name)
+		source, version, err := find(ctx, s.sourcesOf(caller), name)
 		if err != nil {
 			return err
 		}
@@ -165,8 +166,8 @@ func (s Service) Delete(ctx context.Context, caller auth.Caller, name string) er
 }
 
 // Subscriptions lists what Rouse has subscribed to at a source.
-func (Service) Subscriptions(ctx context.Context, caller auth.Caller, name string, page kv.PageRequest) (kv.Page[Subscription], error) {
-	if _, _, err := find(ctx, caller.Store, name); err != nil {
+func (s Service) Subscriptions(ctx context.Context, caller auth.Caller, name string, page kv.PageRequest) (kv.Page[Subscription], error) {
+	if _, _, err := find(ctx, s.sourcesOf(caller), name); err != nil {
 		return kv.Page[Subscription]{}, err
 	}
 	return ListSubscriptions(ctx, caller.Store, name, page)
@@ -193,6 +194,9 @@ func find(ctx context.Context, store backend.Store, name string) (stored, backen
 }
 
 func mayChange(caller auth.Caller, source stored) error {
+	if source.Kind == InletKind {
+		return apperr.New(apperr.Conflict, "the source %q is a subscription of the deployment; remove it from the stage's settings, and deploy", source.Name)
+	}
 	if !caller.Sees(source.Owner) {
 		return apperr.New(apperr.Forbidden, "the source %q belongs to another owner; ask them or the operator, or choose another name", source.Name)
 	}
@@ -200,6 +204,9 @@ func mayChange(caller auth.Caller, source stored) error {
 }
 
 func (s Service) view(ctx context.Context, caller auth.Caller, source stored, origin string) (_ Source, err error) {
+	if source.Kind == InletKind {
+		return source.viewInlet(ctx, caller.Store)
+	}
 	if !caller.Operator {
 		source.Command = nil
 	}

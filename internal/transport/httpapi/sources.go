@@ -3,6 +3,7 @@ package httpapi
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -56,9 +57,9 @@ func (a *api) describeSourceKinds() {
 	for _, name := range names {
 		values = append(values, name)
 	}
-	kindField[source.Source](a).Enum = values
+	kindField[source.Source](a).Enum = slices.Concat(values, []any{source.InletKind})
 	kindField[source.Settings](a).Enum = values
-	kindField[explain.Source](a).Description = "builtin, derived, " + strings.Join(names, ", ") + ", or posted for any other sender."
+	kindField[explain.Source](a).Description = "builtin, derived, " + strings.Join(names, ", ") + ", aws, or posted for any other sender."
 }
 
 func kindField[T any](a *api) *huma.Schema {
