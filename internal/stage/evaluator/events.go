@@ -96,7 +96,7 @@ func (r *run) offerPage(ctx context.Context, page *eventlog.Page) error {
 
 // offer gives e to each trigger that it may concern, except the suspended ones, which will read it from the log.
 func (r *run) offer(ctx context.Context, e *core.Event, page *eventlog.Page, at *lane.Offering) error {
-	keys, err := r.routes.Find(ctx, e)
+	keys, err := r.triggersFor(ctx, e)
 	if err != nil {
 		return err
 	}
