@@ -28,7 +28,8 @@ const (
 //
 //   - no process was at work on it, or all were asleep;
 //   - the process that listens for senders was gone, though others were there;
-//   - messages could not be written.
+//   - messages could not be written;
+//   - the folder was a backup that had yet to be used.
 //
 // An outage is stored in the transaction of the first message after it, so no message overtakes it.
 type uptime struct {
@@ -109,6 +110,12 @@ func (h *heartbeat) beat(now time.Time) error {
 func (u *uptime) store(c *conn, now time.Time) (renew bool, err error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	if u.running.lock == nil { // A backup's outage has no end until now.
+		err := c.exec(`INSERT OR REPLACE INTO outages (began, ended) SELECT began, max(began, ?) FROM outages WHERE ended = 0`, nanos(u.openedAt))
+		if err != nil {
+			return false, err
+		}
+	}
 	outages := []backend.Outage{{From: u.refusedAt, To: now}}
 	for _, h := range []*heartbeat{&u.running, &u.listening} {
 		stopped, err := h.stoppedAt(now)

@@ -12,7 +12,6 @@ import (
 	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/service/explain"
 	"github.com/rouse/rouse/internal/state/endpoint"
-	"github.com/rouse/rouse/internal/state/source"
 	"github.com/rouse/rouse/internal/state/trigger"
 )
 
@@ -71,7 +70,7 @@ func (s Service) parse(ctx context.Context, caller auth.Caller, text []byte, loo
 	if err != nil {
 		return Planned{}, err
 	}
-	written := gjson.GetManyBytes(asJSON, "since", "triggerId", "version", "eventTime.allowedLateness*")
+	written := gjson.GetManyBytes(asJSON, "since", "triggerId", "version")
 	now := s.Clock.Now()
 	offers, err := s.Sources.Offers(ctx, caller)
 	if err != nil {
@@ -98,9 +97,6 @@ func (s Service) parse(ctx context.Context, caller auth.Caller, text []byte, loo
 		return Planned{}, err
 	}
 	def := result.Definition
-	if !written[3].Exists() {
-		def.EventTime.AllowedLatenessMs = source.UsualLateness(def.Clauses, offers).Milliseconds()
-	}
 	if err := endpoint.CheckCallback(ctx, caller, s.Grants, def); err != nil {
 		return Planned{}, err
 	}

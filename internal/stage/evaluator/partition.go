@@ -118,7 +118,7 @@ func (r *run) touch(t *liveTrigger, p *partition) {
 	r.weighRuns(p)
 	if p.live.IsEmpty() {
 		r.disarm(t, p)
-	} else if next := p.live.Timer(); !p.armed || next.Compare(p.timer.Timer) < 0 || isUrgent(next) && !isUrgent(p.timer.Timer) {
+	} else if next := r.timerOf(t, p); !p.armed || next.Compare(p.timer.Timer) < 0 || isUrgent(next) && !isUrgent(p.timer.Timer) {
 		// Otherwise the old timer stays. It is early, which costs less than moving it at each event.
 		r.disarm(t, p)
 		p.timer.Timer, p.armed = next, true

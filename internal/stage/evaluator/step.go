@@ -169,13 +169,21 @@ func (r *run) runPartitions(ctx context.Context, t *liveTrigger, q *trigger.Time
 		}
 		if p.armed && p.timer == timer {
 			// An early timer does nothing, and so need not wait for a source.
-			if p.live.Timer().Compare(timer.Timer) <= 0 {
-				if held, err := r.holdForSources(ctx, t, timer.At); held || err != nil {
+			own, hold := r.timerOf(t, p), r.holdForSources
+			isEarly := own.Compare(timer.Timer) > 0
+			if !isUrgent(own) {
+				hold = r.holdToForget
+			}
+			if !isEarly {
+				if held, err := hold(ctx, t, timer.At); held || err != nil {
 					r.rearm(t, due)
 					return false, err
 				}
 			}
-			p.armed, due, live = false, append(due, p), append(live, p.live)
+			p.armed, due = false, append(due, p)
+			if !isEarly || isUrgent(own) { // The engine does not know that forgetting can be put off.
+				live = append(live, p.live)
+			}
 		}
 		q.Remove(timer)
 		if first.Phase == core.PhaseForget {
