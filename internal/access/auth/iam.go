@@ -106,6 +106,10 @@ func (s *Service) AuthenticateSigner(ctx context.Context, signer Signer, wanted 
 		return s.ActIn(ctx, s.operator(entry.owner()), wanted)
 	}
 	caller, err := s.Vouch(ctx, entry.Scope, entry.owner())
+	// Nor is an operator held back by an entry for one scope, whichever was granted first.
+	if i := slices.IndexFunc(entries, func(c IAMCaller) bool { return c.Operator }); i >= 0 && err == nil {
+		return s.ActIn(ctx, s.operator(entries[i].owner()), entry.Scope)
+	}
 	caller.Only = entry.Only
 	return caller, err
 }
