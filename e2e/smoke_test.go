@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -15,22 +16,26 @@ import (
 	"testing"
 	"time"
 
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
+	awsbackend "github.com/rouse/rouse/backend/aws"
 	"github.com/rouse/rouse/e2e/cost"
 	"github.com/rouse/rouse/e2e/stack"
 	"github.com/rouse/rouse/e2e/template"
 	"github.com/rouse/rouse/internal/platform/kv"
+	"github.com/rouse/rouse/internal/server"
 	"github.com/rouse/rouse/internal/state/endpoint"
+	"github.com/rouse/rouse/internal/testing/acceptance"
 	"github.com/rouse/rouse/internal/testing/testkit/binary"
 	"github.com/rouse/rouse/internal/testing/testkit/service"
 )
 
 var (
 	smokeOutputs = flag.String("smoke.outputs", "", "test the stack on AWS whose outputs the CDK has written to this file, and not one on the stand-in")
-	smokeGates   = flag.Int("smoke.gates", 0, "run so many release gates, and all of the doctor's steps; the default is a short run")
+	smokeGates   = flag.Int("smoke.gates", 0, "run so many release gates, the acceptance scenarios and the doctor; the default is a short run")
 )
 
 // metricsLag is how long CloudWatch is given to count a minute's use.
@@ -38,7 +43,7 @@ const metricsLag = 4 * time.Minute
 
 // smoked is a deployment that is known only from the outside, and runs on real time.
 type smoked struct {
-	url string
+	acceptance.Deployment
 	// operator signs with IAM.
 	operator binary.User
 	// priced returns what AWS charges for the work that do causes.
@@ -50,7 +55,8 @@ func smokeOnStandIn(t *testing.T) smoked {
 	s := deploy(t, stack.Options{RealTime: true, Template: withServices.Template, Edit: func(blueprint *template.Template) { deployed = blueprint }})
 	s.AddBus(busARN)
 	fmt.Println("This is the stand-in: its times say nothing of AWS's, and its bill is worked out from the functions' calls.")
-	return smoked{s.URL, asRole(t, s, "admin"), func(do func()) cost.Bill {
+	sign := func(r *http.Request, body []byte) error { return stack.Sign(r, body, stack.Role("admin"), time.Now()) }
+	return smoked{acceptance.Deployment{URL: s.URL, Sign: sign, Store: s.Store}, asRole(t, s, "admin"), func(do func()) cost.Bill {
 		meter := cost.NewMeter(t, s, deployed)
 		meter.Read()
 		do()
@@ -76,7 +82,17 @@ func smokeOnAWS(t *testing.T) smoked {
 	}
 	operator := binary.NewUser(t).With("ROUSE_URL="+outputs["Url"]+"/iam",
 		"AWS_ACCESS_KEY_ID="+keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+keys.SecretAccessKey, "AWS_SESSION_TOKEN="+keys.SessionToken)
-	return smoked{outputs["Url"], operator, func(do func()) cost.Bill {
+	settings, err := awsbackend.SettingsFrom(func(name string) string { return gjson.Get(outputs["Settings"], name).Str })
+	must(t, err)
+	storage := awsbackend.New(account, settings, awsbackend.Options{QueueOf: server.QueueOf[awsbackend.Queue]})
+	sign := func(r *http.Request, body []byte) error {
+		current, err := account.Credentials.Retrieve(r.Context()) // The first keys may expire during the run.
+		if err != nil {
+			return err
+		}
+		return v4.NewSigner().SignHTTP(r.Context(), current, r, fmt.Sprintf("%x", sha256.Sum256(body)), "execute-api", account.Region, time.Now())
+	}
+	return smoked{acceptance.Deployment{URL: outputs["Url"], Sign: sign, Store: storage.Scope}, operator, func(do func()) cost.Bill {
 		// CloudWatch counts by the minute.
 		from := time.Now().Truncate(time.Minute).Add(time.Minute)
 		time.Sleep(time.Until(from))
@@ -91,17 +107,18 @@ func smokeOnAWS(t *testing.T) smoked {
 }
 
 func (d smoked) tenant(t *testing.T, scope string) service.Client {
-	return service.Remote(t, d.url, d.operator.For(t).OK("token", "create", "--scope", scope, "--owner", "smoke", "--json").Get("token").Str)
+	return service.Remote(t, d.URL, d.operator.For(t).OK("token", "create", "--scope", scope, "--owner", "smoke", "--json").Get("token").Str)
 }
 
 // discarding gives a tenant the runtime "agent", whose wakes are posted to the deployment itself.
 func (d smoked) discarding(t *testing.T, scope string) service.Client {
 	c := d.tenant(t, scope)
-	c.Put("/v1/runtimes/agent", map[string]string{"url": d.url + "/discard", "secret": endpoint.NewSecret()}).Want(http.StatusOK)
+	c.Put("/v1/runtimes/agent", map[string]string{"url": d.URL + "/discard", "secret": endpoint.NewSecret()}).Want(http.StatusOK)
 	return c
 }
 
-// TestSmoke is `make smoke`. The other acceptance scenarios need a clock that they can move, and an agent on this machine.
+// TestSmoke is `make smoke`. The gates come first, so that nothing else is in their times or their bill.
+// The scenarios mostly sleep, so a full run wants a -parallel of 100.
 func TestSmoke(t *testing.T) {
 	start := smokeOnStandIn
 	if *smokeOutputs != "" {
@@ -109,16 +126,27 @@ func TestSmoke(t *testing.T) {
 	}
 	d := start(t)
 	t.Run("gates", func(t *testing.T) { d.gates(t, max(*smokeGates, 2)) })
-	t.Run("a release gate wakes once, and only after silence", d.releaseGate)
 	t.Run("a signed webhook wakes only its own tenant", d.tenants)
 	t.Run("a wake goes out by a bus, and comes back as an event", d.roundTrip)
-	if *smokeGates > 0 {
-		t.Run("doctor", func(t *testing.T) {
-			report, err := d.operator.For(t).Command("doctor").CombinedOutput() // It can take longer than Run waits.
-			fmt.Printf("%s", report)
-			must(t, err)
-		})
+	if !t.Run("a wake reaches a scenario's agent", d.relay) || *smokeGates == 0 {
+		return
 	}
+	t.Run("scenarios", func(t *testing.T) { acceptance.Run(t, d.Platform()) })
+	t.Run("doctor", func(t *testing.T) {
+		report, err := d.operator.For(t).Command("doctor").CombinedOutput() // It can take longer than Run waits.
+		fmt.Printf("%s", report)
+		must(t, err)
+	})
+}
+
+// relay tries what every scenario relies on.
+func (d smoked) relay(t *testing.T) {
+	s := d.Platform().Start(t, service.Epoch)
+	agent := s.Agent("agent")
+	s.CreateTrigger(acceptance.OnPing)
+	s.Emit(acceptance.Job("ping", 1))
+	s.Settle()
+	acceptance.WantWoken(t, agent, "ping-1")
 }
 
 func gatePlan(gate int, quiet time.Duration) string {
@@ -192,22 +220,6 @@ func (d smoked) gates(t *testing.T, n int) {
 	fmt.Printf("A million at this pace, in dollars, with the requests that take and count the wakes:\n%s", bill.Times(1e6/float64(n)))
 	dollars, _ := bill.Dollars()
 	equal(t, "some use was counted", dollars > 0, true)
-}
-
-// releaseGate has the gate that an error spoils fall due first, so that the other's wake shows its time to have passed.
-func (d smoked) releaseGate(t *testing.T) {
-	c := d.discarding(t, "release")
-	for gate := range 2 {
-		c.CreateTrigger(gatePlan(gate, time.Second))
-	}
-	c.Emit("[" + gateEvent("merged", 0) + "," + gateEvent("deployed", 0) + "," + gateEvent("error", 0) + "]")
-	for range 2 {
-		c.Emit(gateEvent("merged", 1))
-		c.Emit(gateEvent("deployed", 1))
-	}
-	wake := c.Get("/v1/wakes/" + delivered(t, c, 1)[0].Get("wakeId").Str)
-	equal(t, "the wake", wake.Get("[target.id,evidence.#.eventId]").Raw, `["1",["merged-1","deployed-1"]]`)
-	equal(t, "the wakes and the events", fmt.Sprint(len(c.Items("/v1/wakes")), len(c.Items("/v1/events"))), "1 5")
 }
 
 func (d smoked) tenants(t *testing.T) {

@@ -54,7 +54,7 @@ func run(ctx context.Context, verb string, flags []string) error {
 			return cdk.Run()
 		},
 		Test: func(outputsFile string) error {
-			test := exec.CommandContext(ctx, "go", "test", "-C", "../e2e", "-count=1", "-timeout=30m", "-v", "-run=^TestSmoke$", ".", "-smoke.gates=200", "-smoke.outputs="+outputsFile)
+			test := exec.CommandContext(ctx, "go", "test", "-C", "../e2e", "-count=1", "-timeout=1h", "-parallel=100", "-v", "-run=^TestSmoke$", ".", "-smoke.gates=200", "-smoke.outputs="+outputsFile)
 			test.Env = append(test.Environ(), "AWS_REGION="+account.Region)
 			test.Stdout, test.Stderr = os.Stdout, os.Stderr
 			return test.Run()

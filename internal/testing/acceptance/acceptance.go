@@ -1,6 +1,7 @@
 // Package acceptance holds the whole service to its promises: on real input, and
 // in the ways in which systems of this kind fail. Its scenarios are written once.
-// Its own tests run them on the local service, and the module e2e on a deployment.
+// Its own tests run them on the local service, and the module e2e on the Lambda
+// functions: under a controlled clock, and as a [Deployment] under the real one.
 package acceptance
 
 import (
@@ -50,6 +51,8 @@ type Platform struct {
 	Shrink int
 	// Stride is 1 to try each interleaving of two workers, 2 for every second call of each, and so on.
 	Stride int
+	// RealClock is set for a [Deployment]. Scenarios then wait for minutes in place of hours, and some are skipped.
+	RealClock bool
 }
 
 // Run plays every scenario, side by side. TestMain must call binary.Main.

@@ -33,7 +33,9 @@ func (p Platform) privateRuntime(t *testing.T) {
 	if got := claim.Get("envelope.evidence.0.eventId").Str; got != "b1" {
 		t.Errorf("the other owner's claim got the wake for %q", got)
 	}
-	send("alice", "a2") // It waits for the claim, which holds the target.
+	// This wake waits for the claim, which holds the target. On the real clock, a Settle would outlast the claim's lease.
+	bob.Emit(`{"name": "alice", "eventId": "a2"}`)
+	s.Skip(3 * time.Second)
 	bob.Post("/v1/wakes/"+claim.Get("wakeId").Str+"/ack", map[string]string{"leaseToken": claim.Get("leaseToken").Str}).Want(http.StatusOK)
 	s.Advance(time.Minute)
 	WantWoken(t, hers, "a1", "a2")

@@ -23,21 +23,23 @@ func (p Platform) agendaJoin(t *testing.T) {
 	pullRequest := func(number, action string) {
 		github.GitHub("pull_request", action+number, fmt.Appendf(nil, `{"action": %q, "number": %s}`, action, number)).Want(http.StatusAccepted)
 	}
-	begins, ends := s.Now().Add(time.Hour), s.Now().Add(2*time.Hour)
+	slot := p.span(time.Hour, time.Minute)
+	begins := s.Now().Truncate(time.Second).Add(slot)
+	ends := begins.Add(slot)
 	for _, number := range []string{"42", "43"} {
 		s.CreateTrigger(strings.NewReplacer("42", number, "review-missed", "review-"+number).Replace(string(example)))
 		pullRequest(number, "opened")
 		s.Post("/v1/agenda/tasks", map[string]any{"title": "Review #" + number, "timezone": "UTC", "scheduled_start": begins, "scheduled_end": ends}).Want(http.StatusOK)
 	}
-	s.Advance(90 * time.Minute)
+	s.advanceTo(begins.Add(slot / 2))
 	pullRequest("43", "closed")
 	s.Settle()
 	s.Stop()
-	s.Skip(3 * time.Hour)
+	s.Skip(p.span(3*time.Hour, slot))
 	s.Restart()
 	s.Advance(p.Precision)
 	s.Advance(p.Precision)
-	s.Advance(retryWait)
+	s.Advance(p.span(retryWait, margin))
 
 	// Nothing has read the agenda, so its jobs alone have done this.
 	wakes := agent.Wakes()
@@ -61,8 +63,10 @@ func (p Platform) largeAgenda(t *testing.T) {
 		return ann.Post("/v1/agenda"+path, body).Want(http.StatusOK).Get("@this")
 	}
 	const occurrences = "120"
+	first := s.Now().UTC().Add(p.span(0, 24*time.Hour)) // It begins in the future at any time of day.
 	series := map[string]any{
-		"title": strings.Repeat("é", 300), "timezone": "UTC", "rrule": "FREQ=HOURLY;COUNT=" + occurrences, "start_time": "11:00", "idempotency_key": "k",
+		"title": strings.Repeat("é", 300), "timezone": "UTC", "rrule": "FREQ=HOURLY;COUNT=" + occurrences,
+		"first_date": first.Format(time.DateOnly), "start_time": "11:00", "idempotency_key": "k",
 	}
 	made, before := post("/recurrences", series), s.Now()
 	wantFields(t, made, map[string]string{"outcome": `"applied"`, "instances.#": occurrences})

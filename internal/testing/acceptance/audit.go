@@ -24,9 +24,11 @@ func (p Platform) auditLog(t *testing.T) {
 	s.ResumeWork()
 	s.Advance(time.Second)
 	s.Delete("/v1/triggers/" + id).Want(http.StatusOK)
-	s.Advance(24 * time.Hour)
-	if blocks, waiting := s.count(t, "audit"), s.count(t, "audit-unsealed"); blocks != 1 || waiting != 0 {
-		t.Errorf("with no reader, there are %d blocks, and %d entries wait", blocks, waiting)
+	if !p.skips(t, "the daily sealing", longWaits) {
+		s.Advance(24 * time.Hour)
+		if blocks, waiting := s.count(t, "audit"), s.count(t, "audit-unsealed"); blocks != 1 || waiting != 0 {
+			t.Errorf("with no reader, there are %d blocks, and %d entries wait", blocks, waiting)
+		}
 	}
 	var got []string
 	for _, e := range s.Items("/v1/audit?order=oldest") {

@@ -10,25 +10,30 @@ import (
 func (p Platform) producerInABacklog(t *testing.T) {
 	for name, stops := range map[string]bool{"running": false, "stopped": true} {
 		t.Run(name, func(t *testing.T) {
-			s := p.start(t)
+			if stops {
+				p.needs(t, heldWork)
+			}
+			s, second := p.start(t), p.span(time.Second, 4*time.Second)
 			agent, began := s.Agent("agent"), s.Now()
 			wait := s.Advance
-			s.CreateTrigger(`{"triggerId": "consumer", ` + WakeAgent + `, "withinMs": 30000, "events": [{"event": "release.ready"}, {"event": "approved"}]}`)
-			wait(time.Second)
+			s.CreateTrigger(`{"triggerId": "consumer", ` + WakeAgent + `, "withinMs": ` + millis(30*second) + `, "events": [{"event": "release.ready"}, {"event": "approved"}]}`)
+			wait(second)
 			s.Emit(Job("merged", 1))
-			wait(9 * time.Second)
+			wait(9 * second)
 			if stops {
 				s.PauseWork()
 				wait = s.Skip
 			}
-			s.CreateTrigger(`{"since": "` + began.Format(time.RFC3339) + `", "events": [{"event": "merged"}],
+			s.CreateTrigger(`{"since": "` + instant(began) + `", "events": [{"event": "merged"}],
 				"derivedEvent": {"name": "release.ready", "contractVersion": "1"}}`)
-			wait(10 * time.Second)
+			wait(10 * second)
+			sent := s.Now()
 			s.Emit(Job("approved", 20))
-			wait(25 * time.Second)
+			accepted := s.Now()
+			wait(25 * second)
 			s.Emit(Job("approved", 45))
 			s.ResumeWork()
-			s.Advance(time.Minute)
+			s.Advance(p.span(time.Minute, margin))
 
 			wakes := agent.Deliveries()
 			if len(wakes) != 1 || wakes[0].Get("source_event_refs.1.event_id").Str != "approved-20" {
@@ -36,7 +41,7 @@ func (p Platform) producerInABacklog(t *testing.T) {
 			}
 			firedAt := wakes[0].Get("matched_at")
 			backtest := s.Post("/v1/triggers/consumer/backtest", nil).Want(http.StatusOK)
-			if firedAt.Time().Sub(began) != 20*time.Second || backtest.Get("firings.#.firedAt").Raw != "["+firedAt.Raw+"]" {
+			if !between(sent, firedAt.Time(), accepted) || backtest.Get("firings.#.firedAt").Raw != "["+firedAt.Raw+"]" {
 				t.Errorf("it fired at %s, and a backtest gives %s", firedAt, backtest.Body)
 			}
 		})

@@ -46,13 +46,14 @@ func (k ticket) want(turns, held int) {
 }
 
 func (p Platform) boundedLoop(t *testing.T) {
+	cooldown := p.span(10*time.Minute, time.Minute)
 	for name, c := range map[string]struct {
 		clause, plan string
-		// The turns after one comment, after another at once, and after a third ten minutes on.
+		// The turns after one comment, after another at once, and after a third once the cooldown is over.
 		turns [3]int
 	}{
 		"where":      {clause: `, "where": [{"path": "author", "op": "neq", "value": "agent"}]`, turns: [3]int{1, 2, 3}},
-		"cooldownMs": {plan: `, "lifecycle": {"cooldownMs": 600000}`, turns: [3]int{1, 1, 2}},
+		"cooldownMs": {plan: `, "lifecycle": {"cooldownMs": ` + millis(cooldown) + `}`, turns: [3]int{1, 1, 2}},
 		"maxFirings": {plan: `, "lifecycle": {"maxFirings": 4}`, turns: [3]int{4, 4, 4}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -60,7 +61,7 @@ func (p Platform) boundedLoop(t *testing.T) {
 			k.want(c.turns[0], 0)
 			k.comment()
 			k.want(c.turns[1], 0)
-			k.Advance(10 * time.Minute)
+			k.Advance(cooldown)
 			k.comment()
 			k.want(c.turns[2], 0)
 		})
@@ -81,11 +82,14 @@ func (p Platform) endlessLoop(t *testing.T) {
 
 	k.Stop()
 	k.Restart()
-	k.Advance(50 * time.Minute)
+	k.Advance(p.span(50*time.Minute, time.Minute))
 	k.want(limit, 1)
 	k.Post("/v1/wakes/release", nil).Want(http.StatusOK)
 	k.Settle()
 	k.want(limit+1, 1)
+	if p.skips(t, "the next hour", longWaits) {
+		return
+	}
 
 	// The loop goes on, at the budget's pace.
 	k.Advance(20 * time.Minute)
@@ -112,6 +116,9 @@ func (p Platform) heldInOrder(t *testing.T) {
 
 	newest := s.Items("/v1/wakes?status=held")[0].Get("wakeId").Str
 	s.Post("/v1/wakes/discard", map[string]string{"wakeId": newest}).Want(http.StatusOK)
+	if p.skips(t, "the next hours", longWaits) {
+		return
+	}
 	for _, next := range [][]string{{"ping-2", "ping-3"}, {"ping-4"}, nil} {
 		s.Advance(65 * time.Minute)
 		woken = slices.Concat(woken, next)

@@ -14,23 +14,26 @@ import (
 )
 
 func (p Platform) triggerCases(t *testing.T) {
-	var invalid []cases.Case
+	var valid []cases.Case
+	s := p.start(t)
 	for _, c := range cases.Load(t) {
-		if c.Error != "" {
-			invalid = append(invalid, c)
+		if c.Error == "" {
+			valid = append(valid, c)
 			continue
 		}
-		t.Run(c.Name, func(t *testing.T) {
-			t.Parallel()
-			p.play(t, c)
-		})
-	}
-	s := p.start(t)
-	for _, c := range invalid {
 		refusal := s.Post("/v1/triggers", []byte(c.Trigger)).Want(http.StatusBadRequest)
 		if !refusal.Get(`errors.#(pointer=="` + c.Error + `")`).Exists() {
 			t.Errorf("%s is not refused at %s: %s", c.Name, c.Error, refusal.Body)
 		}
+	}
+	if p.skips(t, "those that fire", aSetClock) {
+		return
+	}
+	for _, c := range valid {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			p.play(t, c)
+		})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 const toAgent = `"target": {"runtime": "agent", "kind": "task", "id": "t"}`
 
 func (p Platform) cronAcrossChanges(t *testing.T) {
+	p.needs(t, aSetClock)
 	const plan = `{"events": [{"event": "rouse.clock", "arguments": {"cron": "30 2 * * *", "timezone": "Europe/Berlin"}}], ` + toAgent + `}`
 	for from, want := range map[string][]string{
 		"2027-03-26T12:00:00Z": {"2027-03-27T01:30:00Z", "2027-03-28T01:00:00Z", "2027-03-29T00:30:00Z"},
@@ -44,27 +45,30 @@ func (p Platform) cronAcrossChanges(t *testing.T) {
 // nothingComes says "if no approval comes within a day from now" in both ways.
 func (p Platform) nothingComes(t *testing.T) {
 	s := p.start(t)
-	agent := s.Agent("agent")
+	agent, day := s.Agent("agent"), p.span(24*time.Hour, 2*time.Minute)
+	began := s.Now()
+	expires := began.Add(day + p.span(time.Second, margin))
 	for _, name := range []string{"given", "withheld"} {
 		s.CreateTrigger(`{"triggerId": "absence-` + name + `", ` + toAgent + `,
 			"events": [{"id": "now", "event": "rouse.clock", "arguments": {"afterMs": 0}}, {"id": "approval", "event": "` + name + `"}],
-			"pattern": {"root": {"kind": "absence", "id": "late", "ref": "approval", "afterRef": "now", "forMs": 86400000, "child": {"kind": "event", "ref": "now"}}}}`)
+			"pattern": {"root": {"kind": "absence", "id": "late", "ref": "approval", "afterRef": "now", "forMs": ` + millis(day) + `, "child": {"kind": "event", "ref": "now"}}}}`)
 		s.CreateTrigger(`{"triggerId": "expiry-` + name + `", "events": [{"event": "` + name + `"}], ` + toAgent + `,
-			"lifecycle": {"expiresAt": "2026-01-06T10:00:01Z", "wakeOnExpiry": true}}`)
+			"lifecycle": {"expiresAt": "` + instant(expires) + `", "wakeOnExpiry": true}}`)
 	}
-	s.Advance(time.Hour)
+	created := s.Now()
+	s.Advance(day / 24)
 	s.Emit(`{"name": "given"}`)
-	s.Advance(23 * time.Hour)
+	s.advanceTo(p.justBy(began.Add(day)))
 	if early := agent.Deliveries(); len(early) != 1 || early[0].Get("trigger_id").Str != "expiry-given" {
 		t.Fatalf("before the day is over, the wakes are %s", early)
 	}
 	s.Restart()
-	s.Advance(time.Minute)
+	s.advanceTo(expires.Add(p.Precision))
 	wakes := agent.Deliveries()[1:]
 	if len(wakes) != 2 || wakes[0].Get("trigger_id").Str != "absence-withheld" || wakes[1].Get("trigger_id").Str != "expiry-withheld" {
 		t.Fatalf("after the day, the wakes are %s", wakes)
 	}
-	if envelope := s.Get("/v1/wakes/" + wakes[0].ID).Want(http.StatusOK); envelope.Get("evidence.0.occurredAt").Str != "2026-01-05T10:00:00Z" {
+	if envelope := s.Get("/v1/wakes/" + wakes[0].ID).Want(http.StatusOK); !between(began, envelope.Get("evidence.0.occurredAt").Time(), created) {
 		t.Errorf("the absence's envelope is %s", envelope.Body)
 	}
 	if envelope := s.Get("/v1/wakes/" + wakes[1].ID).Want(http.StatusOK); envelope.Get("match.status").Str != "expired" || envelope.Get("evidence").Raw != "[]" {

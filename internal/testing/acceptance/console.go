@@ -37,6 +37,7 @@ func (p Platform) session(t *testing.T) {
 		browser.Put("/v1/triggers/c-soon?ifVersion=1", silence("c-soon", 600_000)).Want(http.StatusOK)
 	}
 	browser.Put("/v1/triggers/c-soon?ifVersion=1", silence("c-soon", 900_000)).Refused(http.StatusConflict, `now at "2"`)
+	s.advanceToStartOf(time.Minute) // The activity is counted by the minute.
 	s.Emit(`[{"name": "beat"}, {"name": "ping", "data": {"n": 1}}]`)
 	s.Advance(time.Minute)
 
@@ -51,6 +52,7 @@ func (p Platform) session(t *testing.T) {
 	wantFields(t, s.Tenant("default", "bob").Get("/v1/waiting").Get("@this"), map[string]string{"items": "[]"})
 
 	wantFields(t, browser.Post("/v1/runtimes/agent/test", nil).Want(http.StatusOK).Get("@this"), map[string]string{"error": ""})
+	s.Settle()
 	deliveries := agent.Deliveries()
 	if last := deliveries[len(deliveries)-1]; !strings.HasPrefix(last.ID, "test_") || last.Get("wake_id").Exists() {
 		t.Errorf("the test came as %s: %s", last.ID, last.Body)

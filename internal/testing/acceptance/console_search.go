@@ -24,11 +24,10 @@ func wantIDs(t *testing.T, s Service, list, field string, want ...string) {
 
 func (p Platform) findingEvents(t *testing.T) {
 	s := p.start(t)
-	ci, padding := attach(t, s, "poll"), strings.Repeat("x", 5000)
-	s.CreateTrigger(`{"events": [{"event": "finished", "serverId": "ci", "arguments": {"team": "a"}}], "conditionOnly": true}`)
-	s.Settle()
-	ci.Emit("finished", "a/1", `{"job": 1, "team": "a"}`)
-	s.Advance(time.Hour)
+	padding := strings.Repeat("x", 5000)
+	s.Source("ci", "standard-webhooks").Standard("a/1", s.Now(), []byte(`{"name": "finished", "data": {"job": 1}}`)).Want(http.StatusAccepted)
+	between := s.Now().Add(time.Second)
+	s.Advance(time.Minute / 2)
 	s.Emit(`[{"eventId": "a/1", "name": "saved", "data": {"path": "C:\\temp\\new", "by": "Ren\u00e9e \"R\""}},
 		{"eventId": "long", "name": "saved", "data": {"text": "` + padding + ` needle\\eye"}}, {"name": "unnamed"}]`)
 	// More large events than one request reads, which all mention the first one's ID.
@@ -47,7 +46,7 @@ func (p Platform) findingEvents(t *testing.T) {
 		wantFields(t, s.Get("/v1/events/"+address).Want(http.StatusOK).Get("@this"), map[string]string{"name": `"` + name + `"`})
 	}
 	s.Get("/v1/events/long?serverId=ci").Refused(http.StatusNotFound)
-	s.Get("/v1/events/long?receivedBy=" + s.Now().UTC().Add(-time.Minute).Format(time.RFC3339)).Refused(http.StatusNotFound)
+	s.Get("/v1/events/long?receivedBy=" + between.UTC().Format(time.RFC3339)).Refused(http.StatusNotFound)
 	s.Tenant("other", "ann").Get("/v1/events/long").Refused(http.StatusNotFound)
 }
 

@@ -9,6 +9,7 @@ import (
 
 // failingWakes has an endpoint answer 500. The clock then stands still, so only a request can bring a retry about.
 func (p Platform) failingWakes(t *testing.T) {
+	p.needs(t, aLocalAgent)
 	s := p.start(t)
 	agent := s.Agent("agent")
 	agent.Respond(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) })

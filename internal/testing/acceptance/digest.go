@@ -14,9 +14,13 @@ import (
 // digest sends a day's events for two teams, over so many hours that the oldest are folded away.
 func (p Platform) digest(t *testing.T) {
 	s := p.start(t)
-	agent := s.Agent("agent")
+	agent, day := s.Agent("agent"), p.span(24*time.Hour, 2*time.Minute)
+	if p.RealClock {
+		s.advanceToStartOf(day)
+	}
+	ends := s.Now().Truncate(day).Add(day)
 	s.CreateTrigger(`{"events": [{"id": "issue", "event": "issue.opened", "if": "!data.spam"}], "pattern": {"partitionBy": ["team"],
-		"root": {"kind": "window", "window": {"type": "tumbling", "size": "1d"}, "child": {"kind": "repeat", "min": 1, "child": "issue"}}}, ` + toAgent + `}`)
+		"root": {"kind": "window", "window": {"type": "tumbling", "sizeMs": ` + millis(day) + `}, "child": {"kind": "repeat", "min": 1, "child": "issue"}}}, ` + toAgent + `}`)
 	want := map[string][]string{}
 	for hour := range 6 {
 		var events []string
@@ -31,9 +35,9 @@ func (p Platform) digest(t *testing.T) {
 			}
 		}
 		s.Emit("[" + strings.Join(events, ",") + "]")
-		s.Advance(2 * time.Hour)
+		s.Advance(p.span(2*time.Hour, time.Second))
 	}
-	s.Advance(3 * time.Hour)
+	s.advanceTo(ends.Add(p.span(time.Hour, margin)))
 	if n := len(agent.Wakes()); n != len(want) {
 		t.Fatalf("%d wakes, want one for each team", n)
 	}

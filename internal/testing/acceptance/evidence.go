@@ -11,6 +11,7 @@ import (
 
 // longWait has neither a withinMs nor a continuation.
 func (p Platform) longWait(t *testing.T) {
+	p.needs(t, longWaits)
 	s := p.start(t)
 	agent := s.Agent("agent")
 	s.CreateTrigger(`{"events": [{"event": "signed"}, {"event": "paid"}], ` + toAgent + `}`)

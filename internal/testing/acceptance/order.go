@@ -50,6 +50,7 @@ func (p Platform) eventBeforeCreation(t *testing.T) {
 }
 
 func (p Platform) absenceBehindQueue(t *testing.T) {
+	p.needs(t, heldWork)
 	s := p.start(t)
 	agent := s.Agent("agent")
 	s.CreateTrigger(Unfinished(`"forMs": 300000`))
@@ -72,6 +73,7 @@ func (p Platform) absenceBehindQueue(t *testing.T) {
 }
 
 func (p Platform) bothHalves(t *testing.T) {
+	p.needs(t, heldWork)
 	tried := 0
 	for first, reached := 1, true; reached && !t.Failed(); first += p.Stride {
 		reached = false

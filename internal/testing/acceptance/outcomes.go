@@ -8,11 +8,12 @@ import (
 
 // outcomes sends each plan twice, and follows it to a wake that says how the wait ended, and for whom.
 func (p Platform) outcomes(t *testing.T) {
-	const plan = `
+	hour, minute, since := p.span(time.Hour, 90*time.Second), p.span(time.Minute, 5*time.Second), p.span(10*time.Minute, time.Minute)
+	plan := `
 events: [{id: approved, event: approved}, {id: closed, event: closed}]
 pattern: {root: {kind: anyOf, children: [approved, closed]}}
-since: 10m
-lifecycle: {timeout: 2h}
+since: ` + seconds(since) + `
+lifecycle: {timeout: ` + seconds(2*hour) + `}
 target: {runtime: agent, kind: ticket, id: triage, idFrom: closed.data.ticket}
 continuation: {context: {thread: 9007199254740993}}
 `
@@ -40,7 +41,7 @@ continuation: {context: {thread: 9007199254740993}}
 	}
 
 	id, deadline, _ := create()
-	s.Advance(time.Hour)
+	s.Advance(hour)
 	if again, expiresAt, unchanged := create(); again != id || expiresAt != deadline || !unchanged {
 		t.Fatalf("a retry gives %s, which expires at %s", again, expiresAt)
 	}
@@ -48,21 +49,21 @@ continuation: {context: {thread: 9007199254740993}}
 		t.Fatalf("rewording moves the deadline: %s", reworded.Body)
 	}
 	s.Restart()
-	s.Advance(time.Hour + time.Minute)
+	s.Advance(hour + minute)
 	wantWake(1, "timeout", "triage")
 
 	create() // After a timeout, the same plan waits again.
 	s.Emit(`{"name": "closed", "data": {"ticket": "T-7"}}`)
-	s.Advance(time.Minute)
+	s.Advance(minute)
 	wantWake(2, "closed", "T-7")
 
 	// While since reaches back to the last firing, the same plan is a retry.
 	create()
-	s.Advance(time.Hour)
+	s.Advance(hour)
 	wantWake(2, "closed", "T-7")
 	create()
 	s.Emit(`{"name": "approved"}`)
-	s.Advance(time.Minute)
+	s.Advance(minute)
 	wantWake(3, "approved", "triage")
 }
 
@@ -98,9 +99,12 @@ func (p Platform) appliedOnce(t *testing.T) {
 	s.Tenant("default", "alice").Post(path+"&dryRun=true", plan).Refused(http.StatusConflict, "another owner")
 	s.CreateTrigger(`{"triggerId": "plain", "events": [{"event": "a"}], "conditionOnly": true, "lifecycle": {"oneShot": true}}`)
 	s.Emit(`{"name": "a"}`)
-	for range 3 {
-		s.Advance(100 * 24 * time.Hour)
+	s.Settle()
+	if !p.skips(t, "after the history is trimmed", longWaits) {
+		for range 3 {
+			s.Advance(100 * 24 * time.Hour)
+		}
+		s.Get("/v1/triggers/plain").Want(http.StatusNotFound)
 	}
-	s.Get("/v1/triggers/plain").Want(http.StatusNotFound)
 	apply(`["none","completed"]`)
 }

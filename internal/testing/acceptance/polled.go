@@ -18,6 +18,7 @@ func unfinishedAt(event, path string) string {
 }
 
 func (p Platform) absenceOverGitHub(t *testing.T) {
+	p.needs(t, aLocalServer)
 	s := p.start(t)
 	agent, gh, hook := s.Agent("agent"), githubapi.Start(t, s.Now), s.Source("github", "github")
 	settings := gh.Settings()
@@ -51,6 +52,7 @@ func (p Platform) absenceOverGitHub(t *testing.T) {
 }
 
 func (p Platform) absenceOverHTTP(t *testing.T) {
+	p.needs(t, aLocalServer)
 	var finished atomic.Int64
 	var down atomic.Bool
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -11,6 +11,7 @@ import (
 )
 
 func (p Platform) floods(t *testing.T) {
+	p.needs(t, aSetClock)
 	s := p.start(t)
 	noisy, quiet := s.Tenant("noisy", "bot"), s.Tenant("quiet", "bot")
 	agent := quiet.Agent("agent")

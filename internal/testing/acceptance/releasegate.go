@@ -34,6 +34,15 @@ type GitHub struct {
 	Closed, Merged, UnderWay, Deployed []byte
 }
 
+// briefGitHub has only the fields that the gate reads.
+var briefGitHub = GitHub{
+	Number:   1,
+	Closed:   []byte(`{"action": "closed", "number": 1, "pull_request": {"merged": false}}`),
+	Merged:   []byte(`{"action": "closed", "number": 1, "pull_request": {"merged": true}}`),
+	UnderWay: []byte(`{"action": "created", "deployment_status": {"state": "in_progress"}}`),
+	Deployed: []byte(`{"action": "created", "deployment_status": {"state": "success"}}`),
+}
+
 // LoadGitHub reads GitHub's own samples, which are third-party data.
 func LoadGitHub(t *testing.T) GitHub {
 	t.Helper()
@@ -53,14 +62,18 @@ func LoadGitHub(t *testing.T) GitHub {
 }
 
 func (p Platform) releaseGate(t *testing.T) {
-	gitHub := LoadGitHub(t)
+	gitHub := briefGitHub // Whoever tries a deployment need not have the samples.
+	if !p.RealClock {
+		gitHub = LoadGitHub(t)
+	}
+	quiet, step := p.span(10*time.Minute, 2*time.Minute), p.span(time.Minute, time.Second)
 	s := p.start(t)
 	agent, hook := s.Agent("agent"), s.Source("github", "github")
-	s.CreateTrigger(ReleaseGate("gate", gitHub.Number, 10*time.Minute))
+	s.CreateTrigger(ReleaseGate("gate", gitHub.Number, quiet))
 	deliver := func(event, delivery string, payload []byte) {
 		t.Helper()
 		hook.GitHub(event, delivery, payload).Want(http.StatusAccepted)
-		s.Advance(time.Minute)
+		s.Advance(step)
 	}
 	deliver("pull_request", "closed", gitHub.Closed)
 	deliver("deployment_status", "too-early", gitHub.Deployed)
@@ -68,19 +81,19 @@ func (p Platform) releaseGate(t *testing.T) {
 	deliver("deployment_status", "under-way", gitHub.UnderWay)
 	deliver("deployment_status", "spoilt", gitHub.Deployed)
 	s.Emit(`{"name": "app.error"}`)
-	s.Advance(time.Minute)
-	due := s.Now().Add(10 * time.Minute)
-	deliver("deployment_status", "deployed", gitHub.Deployed)
+	s.Advance(step)
+	due := s.arrivalOf(t, func() { hook.GitHub("deployment_status", "deployed", gitHub.Deployed).Want(http.StatusAccepted) }).Add(quiet)
+	s.Advance(step)
 	s.Restart()
 	deliver("pull_request", "merged", gitHub.Merged)
 	deliver("deployment_status", "deployed", gitHub.Deployed)
 
-	s.Advance(due.Sub(s.Now()))
+	s.advanceTo(p.justBy(due))
 	WantWoken(t, agent)
-	s.Advance(p.Precision)
+	s.advanceTo(due.Add(p.Precision))
 	const evidence = "merged:github.pr.merged deployed:github.deployment_status.created"
 	WantWoken(t, agent, evidence)
-	s.Advance(time.Hour)
+	s.Advance(p.span(time.Hour, quiet))
 	WantWoken(t, agent, evidence)
 
 	wake := s.Get("/v1/wakes/" + agent.Wakes()[0].ID)

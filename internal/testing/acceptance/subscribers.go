@@ -15,6 +15,7 @@ import (
 
 // subscribers has each kind of subscription to Rouse's own events, through a restart, a retry and a loss of access.
 func (p Platform) subscribers(t *testing.T) {
+	p.needs(t, aLocalServer)
 	s := p.start(t)
 	var allowed atomic.Bool
 	allowed.Store(true)

@@ -10,6 +10,7 @@ import (
 
 // keyedAPI has a runtime call an API that wants a key and a body of its own, and quotes all that it gets.
 func (p Platform) keyedAPI(t *testing.T) {
+	p.needs(t, aLocalAgent)
 	s := p.start(t)
 	api := s.Agent("api")
 	api.Respond(func(w http.ResponseWriter, r *http.Request) {

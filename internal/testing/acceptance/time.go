@@ -12,6 +12,7 @@ import (
 )
 
 func (p Platform) restart(t *testing.T) {
+	p.needs(t, heldWork)
 	s := p.start(t)
 	agent := s.Agent("agent")
 	// A thousand wakes of one trigger within an hour are more than the default budget.
@@ -44,6 +45,7 @@ func (p Platform) restart(t *testing.T) {
 const daily = `"untilLocalTime": "02:30", "timezone": "Europe/Berlin"`
 
 func (p Platform) clocksChange(t *testing.T) {
+	p.needs(t, aSetClock)
 	for _, c := range []struct {
 		name, deadline, start string
 		want                  []string

@@ -19,7 +19,11 @@ import (
 func (p Platform) signedBytes(t *testing.T) {
 	s := p.start(t)
 	agent := s.Agent("agent") // It checks every attempt with the stock verifier.
-	agent.Respond(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	want := 1
+	if !p.skips(t, "retries", aLocalAgent) {
+		agent.Respond(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+		want = 3
+	}
 	s.CreateTrigger(`{"events": [{"event": "github.push"}], "target": {"runtime": "agent", "kind": "task", "id": "<\u001B😀>"}, "continuation": {"instruction": "Go."}}`)
 	body := []byte("{ \"z\" :\t\"\\u001B <b> 😀\",\r\n  \"id\":9223372036854775807 ,\"a\":1.50}")
 	hook := s.Source("hub", "github")
@@ -34,7 +38,7 @@ func (p Platform) signedBytes(t *testing.T) {
 	agent.Respond(nil)
 	s.Advance(time.Minute)
 
-	if attempts := agent.Deliveries(); len(attempts) != 3 || len(agent.Wakes()) != 1 || !bytes.Equal(attempts[0].Body, attempts[2].Body) {
+	if attempts := agent.Deliveries(); len(attempts) != want || len(agent.Wakes()) != 1 || !bytes.Equal(attempts[0].Body, attempts[want-1].Body) {
 		t.Fatalf("%d attempts of %d wakes", len(attempts), len(agent.Wakes()))
 	}
 	data := s.Get("/v1/wakes/" + agent.Wakes()[0].ID).Get("evidence.0.data")
@@ -56,7 +60,9 @@ func (p Platform) badMessage(t *testing.T) {
 	other.Emit(Job("ping", 3))
 	s.ResumeWork()
 	s.Settle()
-	WantWoken(t, agent, "ping-1")
+	if !p.skips(t, "between the tries", aSetClock) {
+		WantWoken(t, agent, "ping-1")
+	}
 	WantWoken(t, otherAgent, "ping-3")
 
 	for range evaluator.MaxDeliveries - 1 {
@@ -69,6 +75,7 @@ func (p Platform) badMessage(t *testing.T) {
 }
 
 func (p Platform) hangingEndpoint(t *testing.T) {
+	p.needs(t, aLocalAgent)
 	s := p.start(t)
 	agent, stuck := s.Agent("agent"), s.Agent("stuck")
 	release := make(chan struct{})
@@ -103,8 +110,8 @@ func (p Platform) hangingEndpoint(t *testing.T) {
 
 func (p Platform) silentKeys(t *testing.T) {
 	s := p.start(t)
-	agent := s.Agent("agent")
-	s.CreateTrigger(`{"triggerId": "orders", ` + WakeAgent + `, "withinMs": 3600000,
+	agent, within := s.Agent("agent"), p.span(time.Hour, 4*time.Minute)
+	s.CreateTrigger(`{"triggerId": "orders", ` + WakeAgent + `, "withinMs": ` + millis(within) + `,
 		"events": [{"id": "placed", "event": "placed"}, {"id": "paid", "event": "paid"}],
 		"pattern": {
 			"partitionBy": [{"key": "order", "fields": [{"ref": "placed", "path": "order"}, {"ref": "paid", "path": "order"}]}],
@@ -114,7 +121,8 @@ func (p Platform) silentKeys(t *testing.T) {
 		s.Emit(Batch(from, from+orders/10, func(i int) string { return fmt.Sprintf(`{"name": "placed", "data": {"order": %d}}`, i) }))
 		s.Settle()
 	}
-	s.Advance(30 * time.Minute)
+	placed := s.Now()
+	s.Advance(p.span(within/2, time.Minute))
 	for range 10 {
 		s.Emit(Batch(0, repeats/10, func(int) string { return `{"name": "placed", "data": {"order": "busy"}}` }))
 		s.Advance(time.Second)
@@ -127,7 +135,7 @@ func (p Platform) silentKeys(t *testing.T) {
 		t.Errorf("it has the notices %s", got.Get("notices").Raw)
 	}
 
-	s.Advance(31 * time.Minute)
+	s.advanceTo(placed.Add(within + p.span(70*time.Second, 10*time.Second)))
 	timers, err := trigger.PeekTimers(t.Context(), s.Store("default"), orders)
 	must(t, err)
 	if partitions := s.count(t, "partitions"); partitions != 1 || len(timers) != 1 {

@@ -9,6 +9,7 @@ import (
 // onlyTheSourceApproves has an agent try each way of passing its own gate.
 func (p Platform) onlyTheSourceApproves(t *testing.T) {
 	s := p.start(t)
+	began := s.Now()
 	agent, reviews, ann := s.Agent("agent"), s.Source("reviews", "standard-webhooks"), s.Tenant("default", "ann")
 	const gate = `"events": [{"event": "approved", "serverId": "reviews"}]`
 	s.CreateTrigger(`{"triggerId": "gate", ` + WakeAgent + `, ` + gate + `, "derivedEvent": {"name": "ready", "contractVersion": "1"}}`)
@@ -35,7 +36,7 @@ func (p Platform) onlyTheSourceApproves(t *testing.T) {
 		wantAnswer(t, s.Get("/v1/wakes/"+wakes[i].ID), "trigger.triggerId", []string{"gate", "next"}[i%2], "evidence.0.test", isTest)
 	}
 
-	replayed := `{"triggerId": "replayed", "conditionOnly": true, "since": "2026-01-05T10:00:00Z", ` + gate + `}`
+	replayed := `{"triggerId": "replayed", "conditionOnly": true, "since": "` + instant(began) + `", ` + gate + `}`
 	wantAnswer(t, s.Post("/v1/triggers/backtest", replayed), "firings.#.eventIds.0", `["real","trial"]`)
 	s.CreateTrigger(replayed)
 	s.Settle()

@@ -18,6 +18,7 @@ func attach(t *testing.T, s Service, mode string) *eventserver.Server {
 }
 
 func (p Platform) absenceOverMCP(t *testing.T) {
+	p.needs(t, aLocalServer)
 	for _, mode := range []string{"poll", "webhook"} {
 		t.Run(mode, func(t *testing.T) {
 			s := p.start(t)

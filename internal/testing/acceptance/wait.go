@@ -7,15 +7,15 @@ import (
 )
 
 func (p Platform) waitForAWake(t *testing.T) {
-	s := p.start(t)
+	s, timeout := p.start(t), p.span(time.Hour, time.Minute)
 	for _, id := range []string{"fires", "expires", "deleted"} {
-		s.CreateTrigger(`{"triggerId": "` + id + `", "events": [{"event": "` + id + `"}], "lifecycle": {"timeout": "1h"},
+		s.CreateTrigger(`{"triggerId": "` + id + `", "events": [{"event": "` + id + `"}], "lifecycle": {"timeout": "` + seconds(timeout) + `"},
 			"target": {"runtime": "rouse-wait", "kind": "wait", "id": "` + id + `"}}`)
 	}
 	s.Delete("/v1/triggers/deleted").Want(http.StatusOK)
 	s.Get("/v1/triggers/fires/wait?waitMs=150").Want(http.StatusNoContent)
 	s.Emit(`{"eventId": "e1", "name": "fires"}`)
-	s.Advance(time.Hour + p.Precision)
+	s.Advance(timeout + p.Precision)
 
 	s.Post("/v1/wakes/claim", `{"waitMs": 1}`).Want(http.StatusNoContent)
 	s.Get("/v1/triggers/deleted/wait?waitMs=25000").Refused(http.StatusConflict, "deleted")

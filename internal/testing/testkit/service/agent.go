@@ -35,12 +35,32 @@ type Delivery struct {
 // Get returns the value at a gjson path in the body.
 func (d Delivery) Get(path string) gjson.Result { return gjson.GetBytes(d.Body, path) }
 
+// Relay stands in for an agent that the service cannot reach. It returns an address that
+// the service can, and hands on each wake that was posted there and signed with Secret.
+type Relay func(receive func(Delivery)) (url string)
+
 // Agent starts an endpoint, and makes it the address of the named runtime.
 func (c Client) Agent(runtime string) *Agent {
 	c.t.Helper()
+	a := &Agent{}
+	if c.relay == nil {
+		a.URL = a.listen(c, runtime)
+	} else {
+		a.URL = c.relay(func(d Delivery) {
+			answer := httptest.NewRecorder()
+			a.receive(d, answer, httptest.NewRequest(http.MethodPost, "/", nil))
+			if answer.Code != http.StatusOK {
+				c.t.Errorf("the agent of %s answers %d, which a relay cannot pass back", runtime, answer.Code)
+			}
+		})
+	}
+	c.Put("/v1/runtimes/"+url.PathEscape(runtime), map[string]string{"url": a.URL, "secret": Secret}).Want(http.StatusOK)
+	return a
+}
+
+func (a *Agent) listen(c Client, runtime string) (url string) {
 	verifier, err := standardwebhooks.NewWebhook(Secret)
 	c.check("read the secret", err)
-	a := &Agent{}
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
@@ -50,21 +70,23 @@ func (c Client) Agent(runtime string) *Agent {
 		if err := verifier.VerifyIgnoringTimestamp(body, r.Header); err != nil {
 			c.t.Errorf("wake for %s: %v", runtime, err)
 		}
-		a.mu.Lock()
-		a.deliveries = append(a.deliveries, Delivery{r.Header.Get(standardwebhooks.HeaderWebhookID), r.Header, body})
-		respond := a.respond
-		a.mu.Unlock()
-		if respond != nil {
-			respond(w, r)
-		}
+		a.receive(Delivery{r.Header.Get(standardwebhooks.HeaderWebhookID), r.Header, body}, w, r)
 	}))
 	c.t.Cleanup(func() {
 		endpoint.CloseClientConnections()
 		endpoint.Close()
 	})
-	a.URL = endpoint.URL
-	c.Put("/v1/runtimes/"+url.PathEscape(runtime), map[string]string{"url": a.URL, "secret": Secret}).Want(http.StatusOK)
-	return a
+	return endpoint.URL
+}
+
+func (a *Agent) receive(d Delivery, w http.ResponseWriter, r *http.Request) {
+	a.mu.Lock()
+	a.deliveries = append(a.deliveries, d)
+	respond := a.respond
+	a.mu.Unlock()
+	if respond != nil {
+		respond(w, r)
+	}
 }
 
 // Respond sets how later deliveries are answered; nil means with a 200.

@@ -22,6 +22,7 @@ type Client struct {
 
 	header http.Header
 	http   *http.Client
+	relay  Relay
 	t      testing.TB
 }
 
@@ -33,6 +34,12 @@ func NewClient(t testing.TB, server *httptest.Server, token string) Client {
 // Remote returns a client of a service in another process. It keeps no connection, which would not outlive a restart.
 func Remote(t testing.TB, url, token string) Client {
 	return Client{URL: url, Token: token, t: t, http: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
+}
+
+// Through returns a client whose requests go through a transport, and whose agents get their wakes from a relay.
+func (c Client) Through(transport http.RoundTripper, relay Relay) Client {
+	c.http, c.relay = &http.Client{Transport: transport}, relay
+	return c
 }
 
 // Tenant makes a token, and returns a client that uses it. It is for the operator.
