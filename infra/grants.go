@@ -85,7 +85,14 @@ func (g GrantedRuntime) rights(index int) []awsiam.PolicyStatement {
 	}
 	id := "Runtime" + strconv.Itoa(index)
 	may := []awsiam.PolicyStatement{allow(id, *jsii.Strings(resources...), actions...)}
-	if g.KeyARN != "" {
+	switch {
+	case g.KeyARN == "":
+	case g.Kind == KindDurableFunction:
+		// Lambda decrypts an execution's data as whoever completes its callback.
+		key := allow(id+"Key", one(&g.KeyARN), "kms:Decrypt")
+		key.AddCondition(jsii.String("StringLike"), map[string]any{"kms:ViaService": "lambda.*.amazonaws.com", "kms:EncryptionContext:aws:lambda:FunctionArn": g.ARN})
+		may = append(may, key)
+	case slices.Contains(actions, "sqs:SendMessage"):
 		may = append(may, throughSQS(id+"Key", g.KeyARN, "kms:Decrypt", "kms:GenerateDataKey"))
 	}
 	return may
