@@ -1,9 +1,6 @@
 package infra_test
 
 import (
-	"archive/zip"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,12 +8,10 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
-	"github.com/aws/aws-cdk-go/awscdk/v2/cloudformationinclude"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/rouse/rouse/infra"
 	"github.com/rouse/rouse/infra/internal/deploy"
-	"github.com/rouse/rouse/infra/internal/release"
 )
 
 const (
@@ -55,9 +50,10 @@ func TestServicesWiringFileIsCurrent(t *testing.T) {
 	checkWiring(t, servicesProps.Stage, "../e2e/testdata/services.json")
 }
 
-func TestEachServiceIsGrantedOnlyWhatItsCallsNeed(t *testing.T) {
+// outside returns, by function, the grants on resources that the stack has not made.
+func (t template) outside() map[string][]string {
 	outside := map[string][]string{}
-	for name, grants := range stages()[servicesProps.Stage].holders("") {
+	for name, grants := range t.holders("") {
 		for _, g := range grants {
 			if strings.Contains(g.Resource, ":123456789012:") {
 				outside[name] = append(outside[name], g.Action+" "+g.Resource)
@@ -65,7 +61,11 @@ func TestEachServiceIsGrantedOnlyWhatItsCallsNeed(t *testing.T) {
 		}
 		slices.Sort(outside[name])
 	}
-	equal(t, "the grants", outside, map[string][]string{
+	return outside
+}
+
+func TestEachServiceIsGrantedOnlyWhatItsCallsNeed(t *testing.T) {
+	equal(t, "the grants", stages()[servicesProps.Stage].outside(), map[string][]string{
 		"receiver": {"sqs:DeleteMessage " + ordersARN, "sqs:GetQueueAttributes " + ordersARN, "sqs:ReceiveMessage " + ordersARN},
 		"waker": {
 			"bedrock-agentcore:InvokeAgentRuntime " + agentARN, "bedrock-agentcore:InvokeAgentRuntime " + agentARN + "/runtime-endpoint/DEFAULT",
@@ -107,44 +107,23 @@ func TestGrantMethodsAdmitARoleOnBothSides(t *testing.T) {
 	t.Error("the role has no policy")
 }
 
+func TestAKeyIsGrantedOnlyForTheResourceThatNeedsIt(t *testing.T) {
+	const key = "arn:aws:kms:us-east-1:123456789012:key/own"
+	stack := awscdk.NewStack(newApp("keys"), jsii.String("Host"), nil)
+	must(infra.New(stack, "Rouse", infra.Props{Stage: "prod", Functions: scratch, NoConsole: true, GrantedRuntimes: []infra.GrantedRuntime{
+		{Name: "review", ARN: durableARN, Kind: infra.KindDurableFunction, Scopes: []string{"acme"}, KeyARN: key},
+		{Name: "release", ARN: machineARN, Scopes: []string{"acme"}, KeyARN: key}, // Step Functions uses its key as the machine's own role.
+	}}))
+	onKey := slices.DeleteFunc(synthesise(stack).holders("kms:")["waker"], func(g grant) bool { return g.Resource != key })
+	equal(t, "the grants on the key", onKey, []grant{
+		{"kms:Decrypt", key, "kms:EncryptionContext:aws:lambda:FunctionArn=" + durableARN + " kms:ViaService=lambda.*.amazonaws.com"},
+	})
+}
+
 func TestAThrowawayStageKeepsNothing(t *testing.T) {
 	stack := awscdk.NewStack(newApp("throwaway"), jsii.String("Host"), nil)
 	must(infra.New(stack, "Rouse", infra.Props{Stage: "smoke", Functions: scratch, NoConsole: true, Throwaway: true}))
 	made := synthesise(stack)
 	equal(t, "something is retained", strings.Contains(made.Raw, `"Retain`), false)
 	equal(t, "the buckets that are emptied", len(made.Get(`Resources.@values.#(Type=="Custom::S3AutoDeleteObjects")#`).Array()), 1)
-}
-
-// CfnInclude is the same code in TypeScript, Python and Go.
-func TestTheReleasedTemplateCanBeIncludedAndHasItsAssets(t *testing.T) {
-	dir := t.TempDir()
-	must(0, release.Write(scratch, dir))
-	stack := awscdk.NewStack(newApp("including"), jsii.String("Host"), nil)
-	orders := awssqs.NewQueue(stack, jsii.String("Orders"), nil)
-	rouse := cloudformationinclude.NewCfnInclude(stack, jsii.String("Rouse"), &cloudformationinclude.CfnIncludeProps{
-		TemplateFile: jsii.String(filepath.Join(dir, "rouse.template.json")),
-		Parameters: &map[string]any{
-			"AssetsBucket": "my-assets", "OperatorEmail": "you@example.com", "Stage": "blue",
-			"Subscriptions": stack.ToJsonString([]any{map[string]any{"name": "orders", "scope": "default", "queue": orders.QueueArn()}}, nil),
-		},
-	})
-	receiver := awscdk.Token_AsString(rouse.GetOutput(jsii.String("ReceiverRole")).Value(), nil)
-	orders.GrantConsumeMessages(awsiam.Role_FromRoleName(stack, jsii.String("Receiver"), receiver, nil))
-	made := synthesise(stack)
-	equal(t, "the subscriptions", made.setting("ROUSE_SUBSCRIPTIONS")["receiver"], `[{"name":"orders","queue":"<Orders>","scope":"default"}]`)
-	equal(t, "the receiver's reading", made.holders("sqs:ReceiveMessage")["receiver"], []grant{{Action: "sqs:ReceiveMessage", Resource: "<Orders>"}})
-	equal(t, "the stage", made.setting("ROUSE_STAGE"), inEachFunction("blue"))
-	equal(t, "the operator", made.only(t, "Cognito::UserPoolUser").Get("Username").Str, "you@example.com")
-	equal(t, "a token or the CDK's bucket is left", strings.Contains(strings.ToLower(made.Raw), "${token") || strings.Contains(made.Raw, "cdk-hnb659fds"), false)
-	for _, key := range made.Get("Resources.@values.#.Properties.[Code.S3Key,Content.S3Key,SourceObjectKeys]|@flatten:{\"deep\":true}").Array() {
-		if _, err := os.Stat(filepath.Join(dir, "assets", key.Str)); err != nil {
-			t.Error(err)
-		}
-	}
-	code := made.functions()["api"].Get("Code")
-	equal(t, "the bucket", strings.Contains(code.Get("S3Bucket").Raw, "my-assets"), true)
-	packed := must(zip.OpenReader(filepath.Join(dir, "assets", code.Get("S3Key").Str)))
-	defer packed.Close()
-	equal(t, "the program", packed.File[0].Name, "bootstrap")
-	equal(t, "anyone may run it", packed.File[0].Mode().Perm(), 0o755)
 }

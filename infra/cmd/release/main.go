@@ -33,5 +33,5 @@ func run(ctx context.Context, dir string) error {
 	if err := infra.BuildConsole(ctx, "..", built); err != nil {
 		return err
 	}
-	return release.Write(built, dir)
+	return release.Write("..", built, dir)
 }

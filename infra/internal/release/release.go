@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -18,23 +21,30 @@ import (
 	"github.com/rouse/rouse/infra"
 )
 
-const stackName = "rouse"
+const (
+	stackName       = "rouse"
+	bucketParameter = "AssetsBucket"
+	prefixParameter = "AssetsPrefix"
+)
 
-// lists are the parameters that take a setting's JSON, by the variable that the functions read it from.
-var lists = []struct{ name, variable, description string }{
-	{"GrantedRuntimes", "ROUSE_GRANTED_RUNTIMES", `A JSON list of {"name", "arn", "scopes", "kind"}. Give WakerRole the rights to each.`},
-	{"Subscriptions", "ROUSE_SUBSCRIPTIONS", `A JSON list of {"name", "scope", "queue"}, with each queue's ARN. Map each queue to ReceiverFunction.`},
-	{"IamCallers", "ROUSE_IAM_CALLERS", `A JSON list of {"arn", "scope", "owner", "only", "operator"}. Let each invoke the API.`},
-}
+// The synthesizer writes an asset's place with these.
+var (
+	bucketSub = regexp.MustCompile(`\{\s*"Fn::Sub":\s*"\$\{` + bucketParameter + `\}"\s*\}`)
+	assetKey  = regexp.MustCompile(`"[0-9a-f]{64}\.zip"`)
+)
 
-// Write fills dir with a template that has the console, one that has none, and the folder assets. built is the folder that infra.Build has filled.
-func Write(built, dir string) error {
+// Write fills dir with a template that has the console, one that has none, the folder assets, the construct
+// for TypeScript, and their page of the manual. built is the folder that infra.Build has filled from the checkout.
+func Write(checkout, built, dir string) error {
 	for file, noConsole := range map[string]bool{"rouse.template.json": false, "rouse-no-console.template.json": true} {
 		if err := write(infra.Props{Functions: built, NoConsole: noConsole}, dir, file); err != nil {
 			return fmt.Errorf("write %s: %w", file, err)
 		}
 	}
-	return nil
+	return errors.Join(
+		copyFile(filepath.Join(checkout, "infra", "typescript", "rouse.ts"), filepath.Join(dir, "rouse.ts")),
+		copyFile(filepath.Join(checkout, "docs", "aws-without-go.md"), filepath.Join(dir, "README.md")),
+	)
 }
 
 func write(props infra.Props, dir, file string) error {
@@ -55,6 +65,9 @@ func write(props infra.Props, dir, file string) error {
 	if err != nil {
 		return err
 	}
+	// CfnInclude would put an app's own bucket, which is an Fn::Sub too, inside the Fn::Sub, and CloudFormation refuses that.
+	template = bucketSub.ReplaceAll(template, []byte(`{"Ref": "`+bucketParameter+`"}`))
+	template = assetKey.ReplaceAll(template, []byte(`{"Fn::Join": ["", [{"Ref": "`+prefixParameter+`"}, $0]]}`))
 	return os.WriteFile(filepath.Join(dir, file), template, 0o644)
 }
 
@@ -62,34 +75,26 @@ func addStack(app awscdk.App, props infra.Props) error {
 	stack := awscdk.NewStack(app, jsii.String(stackName), &awscdk.StackProps{
 		Description: jsii.String("Rouse wakes agents when their conditions are met"),
 		// The bucket's name becomes an Fn::Sub of the parameter, so the account need not be bootstrapped.
-		Synthesizer: awscdk.NewCliCredentialsStackSynthesizer(&awscdk.CliCredentialsStackSynthesizerProps{FileAssetsBucketName: jsii.String("${AssetsBucket}")}),
+		Synthesizer: awscdk.NewCliCredentialsStackSynthesizer(&awscdk.CliCredentialsStackSynthesizerProps{FileAssetsBucketName: jsii.String("${" + bucketParameter + "}")}),
 	})
-	parameter := func(name, description string, props awscdk.CfnParameterProps) *string {
-		props.Description = &description
-		return awscdk.NewCfnParameter(stack, &name, &props).ValueAsString()
-	}
-	parameter("AssetsBucket", "A bucket in this region, at whose top are the files of the folder assets", awscdk.CfnParameterProps{})
-	props.Stage = *parameter("Stage", "Tells deployments in one account and region apart",
-		awscdk.CfnParameterProps{Default: "prod", AllowedPattern: jsii.String("[a-z]([a-z0-9-]{0,18}[a-z0-9])?")})
-	props.OperatorEmail = *parameter("OperatorEmail", "The first operator, in lower case, who gets an invitation and the alarms",
-		awscdk.CfnParameterProps{AllowedPattern: jsii.String(`[^A-Z@\s]+@[a-z0-9.-]+`)})
+	settings := parameters{stack}
+	settings.before(&props)
 	rouse, err := infra.New(stack, "Rouse", props)
 	if err != nil {
 		return err
 	}
-	for _, list := range lists {
-		value := parameter(list.name, list.description, awscdk.CfnParameterProps{Default: "[]"})
-		for _, function := range rouse.Functions {
-			function.AddEnvironment(&list.variable, value, nil)
-		}
-	}
+	settings.after(rouse)
 	receiver := rouse.Functions["receiver"]
 	receiver.Node().DefaultChild().(awslambda.CfnFunction).SetRecursiveLoop(jsii.String("Allow")) // As for any subscription.
 	rouse.AddOutputs()
-	for name, value := range map[string]*string{
-		"ApiId": rouse.API.ApiId(), "WakerRole": rouse.Waker.Role().RoleName(), "ReceiverRole": receiver.Role().RoleName(), "ReceiverFunction": receiver.FunctionName(),
-	} {
-		awscdk.NewCfnOutput(stack, &name, &awscdk.CfnOutputProps{Value: value})
+	outputs := map[string]*string{
+		"ApiId": rouse.API.ApiId(), "AlarmTopic": rouse.Alarms.TopicArn(), "ReceiverFunction": receiver.FunctionName(),
+	}
+	for _, name := range []string{"Waker", "Receiver", "Deadline", "Subscriber"} {
+		outputs[name+"Role"] = rouse.Functions[strings.ToLower(name)].Role().RoleName()
+	}
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		awscdk.NewCfnOutput(stack, &name, &awscdk.CfnOutputProps{Value: outputs[name]})
 	}
 	return nil
 }
