@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/internal/access/auth"
 	"github.com/rouse/rouse/internal/platform/names"
 	"github.com/rouse/rouse/internal/state/eventjson"
@@ -52,9 +51,6 @@ func inletOffers(inlets []Inlet, scope string) (offers []Offer) {
 	}
 	return offers
 }
-
-// UsualLateness is none, since deadlines wait for an inlet's watermark.
-func UsualLateness([]plan.Clause, []Offer) time.Duration { return 0 }
 
 // Events reads a message. Its sender cannot be told of a mistake, so every message gives events,
 // and each has an ID by which a second delivery counts for nothing.
