@@ -48,7 +48,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 .PHONY: help build run tools compile test test-packages test-e2e check lint lint-go lint-console race check-console check-infra check-interop
 .PHONY: lint-clients check-clients client-types
 .PHONY: check-agents check-all-agents
-.PHONY: image check-packages check-dist built-with-node
+.PHONY: image check-packages check-dist check-dist-aws built-with-node
 .PHONY: nightly check-moto fresh-seeds fuzz docs console-types screenshots template synth deploy destroy smoke smoke-standin dist-aws
 .PHONY: bench bench-engine bench-service bench-gates bench-postgres bench-cost bench-faults bench-packages dist clean
 
@@ -117,6 +117,12 @@ check-packages: built-with-node $(COMPOSE) $(PROMTOOL) ## Package bin/rouse, ins
 check-dist: $(NODE) ## Do that with the packages of `make dist`
 	$(WITH_NODE) $(MAKE) dist
 	$(TEST_DEPLOY) -run 'Package|Image' -dist $(CURDIR)/dist
+	$(TEST_TYPESCRIPT)
+
+TEST_TYPESCRIPT := cd infra && $(WITH_NODE) $(GO_TEST) . -run AppsInTypeScript -archive $(CURDIR)/dist/rouse_aws.tar.gz
+check-dist-aws: $(NODE) ## Synthesise CDK apps in TypeScript from the archive of `make dist-aws`, with no Go on PATH
+	$(WITH_NODE) $(MAKE) dist-aws
+	$(TEST_TYPESCRIPT)
 
 docs: ## Regenerate docs/cli.md from the commands' help
 	go test ./internal/cli -run '^TestTheReferenceIsCurrent$$' -update-docs
@@ -179,7 +185,7 @@ smoke: $(CDK) ## Deploy a throwaway stage to AWS, test and measure it, and remov
 	@cd infra && go run ./cmd/stage smoke $(ARGS)
 
 smoke-standin: ## Run the tests of `make smoke` against the stand-ins
-	cd e2e && $(GO_TEST) -v . -run '^TestSmoke$$' -smoke.gates 50
+	cd e2e && $(GO_TEST) -v -parallel 100 . -run '^TestSmoke$$' -smoke.gates 50
 
 FUZZ_TIME ?= 20s
 fuzz: ## Fuzz each parser for FUZZ_TIME
@@ -234,6 +240,7 @@ dist: $(PLATFORMS:%=bin/release/%) ## Build the release's archives, packages, im
 	go run -C packaging . dist ../dist $(^:%=../%)
 
 dist-aws: $(PAGES) ## Build dist/rouse_aws.tar.gz, which deploys with no Go
+	rm -rf dist/rouse_aws
 	cd infra && $(WITH_NODE) go run ./cmd/release ../dist/rouse_aws
 	cp LICENSE dist/rouse_aws
 	cd dist/rouse_aws && tar -czf ../rouse_aws.tar.gz *
