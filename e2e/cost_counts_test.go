@@ -45,7 +45,7 @@ func TestTheCallsThatArePriced(t *testing.T) {
 	wantCounts(t, "a release gate", m.Read(), `
 api: invoked 1, 7 GetItem, 2 PutItem, 3 Query, 1 TransactWriteItems, 1 SendMessage
 deadline: invoked 1, 1 GetItem, 1 SendMessage
-evaluator: invoked 4, 7 BatchGetItem, 4 BatchWriteItem, 1 DeleteItem, 2 GetItem, 6 PutItem, 2 Query, 4 TransactWriteItems, 2 SendMessageBatch
+evaluator: invoked 4, 4 BatchGetItem, 4 BatchWriteItem, 1 DeleteItem, 1 GetItem, 6 PutItem, 2 Query, 4 TransactWriteItems, 2 SendMessageBatch
 receiver: invoked 2, 4 GetItem, 2 SendMessage
 waker: invoked 1, 1 DeleteItem, 6 GetItem, 2 PutItem, 2 Query, 1 TransactWriteItems, 1 Decrypt
 units: 46 read, 67 write, 6 index`)
@@ -54,7 +54,7 @@ units: 46 read, 67 write, 6 index`)
 	m.Read()
 	m.emit(m.ignored(1))
 	wantCounts(t, "an ignored event", m.Read(), `
-evaluator: invoked 1, 2 BatchGetItem, 1 BatchWriteItem, 2 PutItem
+evaluator: invoked 1, 1 BatchGetItem, 1 BatchWriteItem, 2 PutItem
 receiver: invoked 1, 1 GetItem, 1 SendMessage
 units: 6 read, 5 write, 0 index`)
 }

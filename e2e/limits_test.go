@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/rouse/rouse/e2e/stack"
 	"github.com/rouse/rouse/e2e/standin"
+	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/state/lane"
 	"github.com/rouse/rouse/internal/testing/acceptance"
 )
@@ -102,9 +105,88 @@ func TestOnlySendersThatRetryArePushedBack(t *testing.T) {
 	s.Tenant("other", "bot").Emit(acceptance.Job("noise", 4))
 	jammed.Store(false)
 	s.ResumeWork()
-	s.Advance(time.Minute)
+	s.Pass(time.Minute)
 	s.Emit(acceptance.Job("noise", 5))
 	acceptance.WantWoken(t, agent, "one:github.push", "two:github.push")
+}
+
+// Each second brings more webhooks than the lane's group takes, and in all they are more than SQS looks ahead.
+func TestWebhooksAboveTheLimitsOfSQSAreAllEvaluatedInOrder(t *testing.T) {
+	const groupSends, lookAhead, seconds, perSecond = 3, 10, 3, 8
+	s := deploy(t, stack.Options{})
+	other := s.Tenant("other", "bot")
+	agent, otherAgent, hub := s.Agent("agent"), other.Agent("agent"), s.Source("hub", "standard-webhooks")
+	s.CreateTrigger(acceptance.Unfinished(`"forMs": 3000`))
+	other.CreateTrigger(acceptance.OnPing)
+	s.Emit(acceptance.Batch(0, seconds*perSecond+1, func(i int) string { return acceptance.Job("started", i) }))
+	s.PauseWork()
+
+	s.Limit(stack.Limits{GroupSends: groupSends, LookAhead: lookAhead})
+	var sent []string
+	for job := 1; job <= seconds*perSecond; job++ {
+		sent = append(sent, fmt.Sprint("finished-", job))
+		hub.Standard(sent[job-1], s.Now(), []byte(acceptance.Job("finished", job))).Want(http.StatusAccepted)
+		if job%perSecond == 0 {
+			s.Skip(time.Second)
+		}
+	}
+	equal(t, "the messages in SQS, with one prompt", s.Queued(laneQueue), groupSends+1)
+	equal(t, "the messages that the status counts", s.Get("/v1/status").Get("backlog.queuedMessages").Int(), seconds*perSecond+1)
+
+	// The deadlines fall due while the group is full, so their tick overflows too.
+	s.Skip(time.Second)
+	for range groupSends {
+		s.Emit(`{"name": "noise"}`)
+	}
+	other.Emit(acceptance.Job("ping", 1))
+	s.ResumeWork()
+	s.Settle()
+	acceptance.WantWoken(t, otherAgent, "ping-1")
+	s.Pass(30 * time.Second)
+	acceptance.WantWoken(t, agent, "started-0")
+	var logged []string
+	for _, e := range s.Items("/v1/events?name=finished") {
+		logged = slices.Insert(logged, 0, e.Get("eventId").Str)
+	}
+	equal(t, "the order of the log", strings.Join(logged, " "), strings.Join(sent, " "))
+	equal(t, "the messages queued in the end", s.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
+	equal(t, "the alarms' counts", s.Counted("HooksRefused")+s.Counted("LanesStuck"), 0)
+}
+
+func TestAMessageThatKillsTheEvaluatorIsParkedAlone(t *testing.T) {
+	s := deploy(t, stack.Options{})
+	other := s.Tenant("other", "bot")
+	agent, otherAgent := s.Agent("agent"), other.Agent("agent")
+	s.CreateTrigger(acceptance.OnPing)
+	other.CreateTrigger(acceptance.OnPing)
+	s.PauseWork()
+	s.Intercept(func(c *stack.Call) standin.Reply {
+		if c.Function == "evaluator" && strings.Contains(string(c.Body), kv.Digest("deadly")) {
+			c.Invocation.Kill() // It is looking for the triggers on that name.
+			return standin.Reply{}
+		}
+		return c.Forward()
+	})
+	s.Emit(acceptance.Job("ping", 1))
+	s.Emit(`{"name": "deadly"}`)
+	s.Emit(acceptance.Job("ping", 2))
+	s.ResumeWork()
+	s.Pass(7 * time.Minute)
+	acceptance.WantWoken(t, agent, "ping-1")
+	equal(t, "the alarm has lines to count", s.Counted("LanesStuck") > 0, true)
+
+	// Another scope's message comes in the same batch as the next try.
+	s.PauseWork()
+	s.Skip(time.Minute)
+	other.Emit(acceptance.Job("ping", 3))
+	s.ResumeWork()
+	s.Settle()
+	acceptance.WantWoken(t, otherAgent, "ping-3")
+
+	s.Pass(3 * time.Minute)
+	acceptance.WantWoken(t, agent, "ping-1", "ping-2")
+	parked := s.Items("/v1/parked")
+	equal(t, "the one parked message is the deadly one", len(parked) == 1 && strings.Contains(parked[0].Raw, "deadly"), true)
 }
 
 func TestAThrottledInvocationIsNoFailedTry(t *testing.T) {

@@ -14,8 +14,7 @@ const accessLogFormat = `{"requestId":"$context.requestId","ip":"$context.identi
 
 const accessLogID = "AccessLogs"
 
-// maxHookBurst is an account's own limit in the regions where that is lowest. A route's may not be higher.
-const maxHookBurst = 1250
+const whyOpen = "The functions authenticate each request: by a Cognito token, one of Rouse's own, or a signature over the body, which no authorizer can see."
 
 // addAPI makes the API without its routes, so that the functions can be told its address.
 func (d *deployment) addAPI() {
@@ -39,16 +38,13 @@ func (d *deployment) stage() awsapigatewayv2.CfnStage {
 
 // addRoutes gives events and webhooks routes of their own, since API Gateway throttles each route apart.
 func (d *deployment) addRoutes() {
-	post := func(path string) awsapigatewayv2.HttpRouteKey {
-		return awsapigatewayv2.HttpRouteKey_With(&path, awsapigatewayv2.HttpMethod_POST)
-	}
 	d.addRoute("Events", post("/v1/events"), receiver)
-	hooks := post("/hooks/{proxy+}")
-	d.stage().Node().AddDependency(d.addRoute("Hooks", hooks, receiver)) // A stage's settings may name only a route that exists.
-	d.stage().SetRouteSettings(map[string]any{
-		*hooks.Key(): map[string]any{"ThrottlingRateLimit": d.HookRequestsPerSecond, "ThrottlingBurstLimit": max(maxHookBurst, d.RequestBurst)},
-	})
+	d.addHookRoutes()
 	d.addRoute("Others", awsapigatewayv2.HttpRouteKey_DEFAULT(), api)
+}
+
+func post(path string) awsapigatewayv2.HttpRouteKey {
+	return awsapigatewayv2.HttpRouteKey_With(&path, awsapigatewayv2.HttpMethod_POST)
 }
 
 func (d *deployment) addRoute(id string, key awsapigatewayv2.HttpRouteKey, function string) awsapigatewayv2.HttpRoute {
@@ -57,7 +53,7 @@ func (d *deployment) addRoute(id string, key awsapigatewayv2.HttpRouteKey, funct
 		RouteKey:    key,
 		Integration: awsapigatewayv2integrations.NewHttpLambdaIntegration(jsii.String("Function"), d.functions[function], nil),
 	})
-	suppress(route, "APIG4", "The functions authenticate each request: by a Cognito token, one of Rouse's own, or a signature over the body, which no authorizer can see.")
+	suppress(route, "APIG4", whyOpen)
 	return route
 }
 

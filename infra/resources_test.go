@@ -112,10 +112,14 @@ func TestEventsGoToTheReceiverAndAllElseToTheAPI(t *testing.T) {
 		integration := stack.follow(route.Get("Properties.Target.Fn::Join.1.1"))
 		routes[route.Get("Properties.RouteKey").Str] = text(integration.Get("IntegrationUri"))
 	}
-	equal(t, "routes", routes, map[string]string{"POST /v1/events": "<Receiver>", "POST /hooks/{proxy+}": "<Receiver>", "$default": "<Api>", "ANY /iam/{proxy+}": "<Api>"})
+	want := map[string]string{"POST /v1/events": "<Receiver>", "POST /hooks/{proxy+}": "<Receiver>", "$default": "<Api>", "ANY /iam/{proxy+}": "<Api>"}
+	for _, name := range append(strings.Split("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", ""), "mcp") {
+		want["POST /hooks/{scope}/"+name+"/{id}"] = "<Receiver>"
+	}
+	equal(t, "routes", routes, want)
 	stack.has(t, 1, "ApiGatewayV2::Route", `{"RouteKey": "ANY /iam/{proxy+}", "AuthorizationType": "AWS_IAM"}`)
 	stack.has(t, 4, "ApiGatewayV2::Integration", `{"PayloadFormatVersion": "2.0"}`)
-	stack.has(t, 4, "Lambda::Permission", `{"Principal": "apigateway.amazonaws.com"}`)
+	stack.has(t, 5, "Lambda::Permission", `{"Principal": "apigateway.amazonaws.com"}`)
 }
 
 func TestLimitsHaveDefaultsAndCanBeSet(t *testing.T) {

@@ -56,7 +56,8 @@ func (d *deployment) permissions(function string) []awsiam.PolicyStatement {
 	case evaluator:
 		may = append(may, collections, lane, anyJobs, readBlobs, missingBlobs, writeBlobs, deleteBlobs, allow("Pause", inbox, "sqs:ChangeMessageVisibility"))
 	case deadline:
-		may = append(may, lane, anyJobs, dueJobs, allow("Backlog", d.jobQueueARNs(), "sqs:GetQueueAttributes"))
+		overflow := allow("Overflow", one(d.bucket.ArnForObjects(jsii.String("lane.overflow/*"))), "s3:PutObject")
+		may = append(may, lane, overflow, anyJobs, dueJobs, allow("Backlog", d.jobQueueARNs(), "sqs:GetQueueAttributes"))
 	case waker:
 		may = append(may, collections, allow("Jobs", inbox, "sqs:SendMessage"), readBlobs, missingBlobs, d.secrets("kms:Decrypt"))
 		may = append(may, d.grantedRuntimes()...)

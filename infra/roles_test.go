@@ -12,7 +12,9 @@ const schedules = "arn:<Partition>:scheduler:<Region>:<AccountId>:schedule/<Sche
 
 // That the roles are enough is shown by the end-to-end tests, which judge each call by them.
 func TestEachFunctionHasARoleOfItsOwnWithNoWildcard(t *testing.T) {
-	namedAtRunTime := []string{"<Blobs>/*", "arn:<Partition>:s3:::kept-bucket/*", schedules, durableARN + ":*"}
+	namedAtRunTime := []string{
+		"<Blobs>/*", "<Blobs>/lane.overflow/*", "arn:<Partition>:s3:::kept-bucket/*", "arn:<Partition>:s3:::kept-bucket/lane.overflow/*", schedules, durableARN + ":*",
+	}
 	for stage, stack := range stages() {
 		roles := map[string]bool{}
 		for name, f := range stack.functions() {

@@ -1,6 +1,6 @@
 // Package aws is the back end on Amazon Web Services. Records and jobs are items
 // of one DynamoDB table, lanes are the message groups of an SQS FIFO queue
-// (backlog.go has the exception), blobs are S3 objects, and secrets are encrypted through KMS.
+// (backlog.go and overflow.go have the exceptions), blobs are S3 objects, and secrets are encrypted through KMS.
 //
 // It runs no goroutine between calls. The platform hands out the work, by
 // calling HandleLanes and HandleJobs with what SQS delivers, and Sweep each minute.
@@ -71,6 +71,7 @@ func New(cfg sdk.Config, s Settings, o Options) *Backend {
 		queueOf:   o.QueueOf,
 		lanes:     o.Lanes,
 		finished:  o.Finished,
+		traffic:   traffic{lanes: map[address]*laneLoad{}},
 		sqs:       sqs.NewFromConfig(cfg),
 		s3:        s3.NewFromConfig(cfg, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true }),
 		scheduler: scheduler.NewFromConfig(cfg),

@@ -24,7 +24,7 @@ import (
 //
 //   - While the head exists, every message of the lane is moved, so none overtakes the backlog.
 //   - A batch is stored as a part, then recorded in the head, and only then deleted from SQS.
-//   - A part is deleted once its messages are finished. The head is deleted last, under a version check.
+//   - A part is deleted once the head has its messages as finished. The head is deleted last, under a version check.
 //   - Parts may overlap, or outlive their head after a crash. They then repeat messages, which a lane may do.
 const (
 	backlogHead, backlogParts = "head", "part/"
@@ -63,7 +63,9 @@ type backlogState struct {
 	Failures int   `json:"failures"`
 	RetryAt  int64 `json:"retryAt"`
 	// Barrier names the last export whose barrier has come in.
-	Barrier string `json:"barrier,omitzero"`
+	Barrier  string   `json:"barrier,omitzero"`
+	Overflow overflow `json:"overflow,omitzero"`
+	tries
 }
 
 // queued is a message of the lane queue, still encoded, so that one which cannot be read can be moved too.
@@ -71,7 +73,11 @@ type queued struct {
 	Place backend.Place `json:"place"`
 	Sent  int64         `json:"sent"`
 	Body  string        `json:"body"`
+	// object is the key of a message from the overflow, which is never in a part.
+	object string
 }
+
+func (m queued) isFromSQS() bool { return m.object == "" }
 
 // reached reports whether p is no later than limit, in the same queue.
 func reached(p, limit backend.Place) bool {
@@ -181,14 +187,22 @@ type page struct {
 	// messages are in order, of one queue, and have no repeats.
 	messages []queued
 	parts    []part
-	// more says that later parts were left unread.
+	// more says that later messages were left out.
 	more bool
+}
+
+// cut leaves no more than so many messages.
+func (p page) cut(messages int) page {
+	if messages < len(p.messages) {
+		p.messages, p.more = p.messages[:messages], true
+	}
+	return p
 }
 
 type part struct {
 	address address
 	blob    string
-	// end is how many of the page's messages must be finished before the part can go.
+	// end is how many of the page's messages from SQS must be finished before the part can go.
 	end int
 }
 
@@ -244,9 +258,48 @@ func (l *backlog) readPart(ctx context.Context, it item) (batch []queued, err er
 	return batch, err
 }
 
-// dropParts deletes the parts that hold nothing but the page's first messages.
-func (l *backlog) dropParts(ctx context.Context, p page, finished int) error {
-	parts := slices.DeleteFunc(p.parts, func(one part) bool { return one.end > finished })
+// each visits what is left of the backlog, in order.
+func (l *backlog) each(ctx context.Context, visit func(queued) error) error {
+	for after, done, object := (address{}), l.Done, l.Overflow.Done; ; {
+		p, err := l.readPage(ctx, after, done)
+		if err == nil {
+			p, err = l.withOverflow(ctx, p, object, overflowPage)
+		}
+		if err != nil {
+			return err
+		}
+		for _, m := range p.messages {
+			done, object = m.Place, max(object, m.object)
+			if err := visit(m); err != nil {
+				return err
+			}
+		}
+		parts := p.partsOf(p.messages)
+		if !p.more || len(parts)+len(p.messages) == 0 {
+			return nil
+		}
+		if len(parts) > 0 {
+			after = parts[len(parts)-1].address
+		}
+	}
+}
+
+func countFromSQS(messages []queued) (n int) {
+	for _, m := range messages {
+		if m.isFromSQS() {
+			n++
+		}
+	}
+	return n
+}
+
+// partsOf returns the parts that hold nothing but these, the page's first messages.
+func (p page) partsOf(first []queued) []part {
+	end := countFromSQS(first)
+	return slices.DeleteFunc(slices.Clone(p.parts), func(one part) bool { return one.end > end })
+}
+
+func (l *backlog) dropParts(ctx context.Context, parts []part) error {
 	var deletes []change
 	for _, one := range parts {
 		deletes = append(deletes, change{op: backend.Delete, address: one.address, expect: backend.Any})

@@ -28,7 +28,7 @@ const (
 
 func lastBarrier(batch []queued) (id string) {
 	for _, m := range batch {
-		if e, _ := decodeEnvelope(m.Body); e.Barrier != "" {
+		if e, _ := decodeEnvelope(m.Body); e.Barrier != "" && e.Barrier != overflowBarrier {
 			id = e.Barrier
 		}
 	}

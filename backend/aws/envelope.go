@@ -20,7 +20,7 @@ type envelope struct {
 	Body []byte  `json:"body,omitzero"`
 	// AcceptedAt is set only by Load, and on a dead letter that is sent again. For other messages SQS has the time.
 	AcceptedAt int64 `json:"acceptedAt,omitzero"`
-	// Barrier names the export that sent this message, which is then no message for the handler.
+	// Barrier names the export or overflow for which this was sent. It is then no message for the handler.
 	Barrier string `json:"barrier,omitzero"`
 
 	Job escaped `json:"job,omitzero"`

@@ -24,8 +24,6 @@ const (
 	sequenceDigits = 39
 	// A lane is behind if it fills half of a batch with messages, and the first has waited this long.
 	behindAfter = 15 * time.Second
-	// A message that has been received this often may be what makes the function crash.
-	suspectReceipts = 3
 	// slowLane is how long a lane may keep the others of its batch waiting.
 	slowLane = 2 * time.Second
 )
@@ -39,42 +37,58 @@ func (b *Backend) HandleLanes(ctx context.Context, event events.SQSEvent, h back
 	ctx = unpaused(ctx) // A lane that has begun before an export ends its batch.
 	work, cancel := working(ctx)
 	defer cancel()
-	groups := byGroup(event.Records)
-	pauses := make([]time.Duration, len(groups))
+	var groups []*group
+	for _, records := range byGroup(event.Records) {
+		groups = append(groups, &group{backlog: backlog{store: store{b: b}}, records: records})
+	}
+	handleSideBySide(ctx, work, groups, h)
+	for _, g := range groups {
+		if g.isDeferred {
+			for _, other := range groups {
+				other.release(work)
+			}
+			b.expectCrash(ctx, g.records)
+			g.handle(ctx, work, h)
+		}
+	}
+
+	ctx, cancel = detached(ctx)
+	defer cancel()
+	var left []events.SQSMessage
+	var entries []types.ChangeMessageVisibilityBatchRequestEntry
+	for _, g := range groups {
+		left, entries = append(left, g.records[g.finished:]...), appendVisibility(entries, g.records[g.finished:], g.pause)
+	}
+	if err := b.changeVisibility(ctx, entries); err != nil {
+		b.log.WarnContext(ctx, "a lane will pause for the whole visibility timeout", "error", err)
+	}
+	return failing(left)
+}
+
+// handleSideBySide handles all groups but the suspects, whose crash would take the others along.
+func handleSideBySide(invocation, work context.Context, groups []*group, h backend.Handler) {
 	var running, releasing sync.WaitGroup
 	patience, allDone := context.WithTimeout(context.Background(), slowLane)
-	for i, records := range groups {
+	for _, g := range groups {
 		running.Add(1)
 		releasing.Go(func() {
-			var finished int
-			finished, pauses[i] = b.handleGroup(ctx, work, records, h)
-			groups[i] = records[finished:]
+			err := g.load(work, h)
+			g.isDeferred = err == nil && g.prompts && g.isSuspect()
+			if err != nil {
+				g.conclude(invocation, err)
+			} else if !g.isDeferred {
+				g.handle(invocation, work, h)
+			}
 			running.Done()
-			// Lambda deletes nothing before the invocation ends, and until then SQS holds back the rest of this lane.
 			<-patience.Done()
 			if len(groups) > 1 && errors.Is(patience.Err(), context.DeadlineExceeded) {
-				_ = b.deleteMessages(work, b.settings.LaneQueue, records[:finished]) // Lambda deletes them too.
+				g.release(work)
 			}
 		})
 	}
 	running.Wait()
 	allDone()
 	releasing.Wait()
-
-	ctx, cancel = detached(ctx)
-	defer cancel()
-	var entries []types.ChangeMessageVisibilityBatchRequestEntry
-	for i, records := range groups {
-		for _, r := range records {
-			entries = append(entries, types.ChangeMessageVisibilityBatchRequestEntry{
-				Id: new(strconv.Itoa(len(entries))), ReceiptHandle: &r.ReceiptHandle, VisibilityTimeout: int32(pauses[i].Seconds()),
-			})
-		}
-	}
-	if err := b.changeVisibility(ctx, entries); err != nil {
-		b.log.WarnContext(ctx, "a lane will pause for the whole visibility timeout", "error", err)
-	}
-	return failing(slices.Concat(groups...))
 }
 
 func byGroup(records []events.SQSMessage) (groups [][]events.SQSMessage) {
@@ -96,29 +110,6 @@ func receipts(r events.SQSMessage) int {
 	return max(count, 1)
 }
 
-// handleGroup returns how many of one group's records SQS may delete, and when the others are to come again.
-// Handlers run under work, which ends before the invocation does.
-func (b *Backend) handleGroup(invocation, work context.Context, records []events.SQSMessage, h backend.Handler) (finished int, pause time.Duration) {
-	g, err := b.readGroup(work, records)
-	switch {
-	case err != nil:
-	case !g.prompts:
-		finished, err = g.take(invocation, work, h)
-	case g.paused || !g.exists():
-		finished = len(records)
-	default:
-		pause, err = g.drain(invocation, work, h, g.outages)
-		finished = len(records)
-		if pause > 0 || err != nil {
-			finished-- // One prompt is enough.
-		}
-	}
-	if err != nil {
-		b.log.WarnContext(invocation, "lane failed", "scope", g.scope, "error", err)
-	}
-	return finished, cmp.Or(pause, lanePauses.Pause(receipts(records[min(finished, len(records)-1)])))
-}
-
 // group is the records of one message group in a batch, with what the table says of their lane.
 type group struct {
 	backlog
@@ -128,28 +119,67 @@ type group struct {
 	// paused says that an export is under way.
 	paused  bool
 	outages []backend.Outage
+	// items are all that was read with the lane's head.
+	items map[address]item
+	// isDeferred says that the group waits for the others of its batch.
+	isDeferred bool
+
+	// SQS may delete the first records, up to finished, and has deleted those up to released. The others come again after pause.
+	finished, released int
+	pause              time.Duration
 }
 
-func (b *Backend) readGroup(ctx context.Context, records []events.SQSMessage) (g group, err error) {
-	named := slices.ContainsFunc(records, func(r events.SQSMessage) bool {
+func (g *group) load(ctx context.Context, h backend.Handler) (err error) {
+	named := slices.ContainsFunc(g.records, func(r events.SQSMessage) bool {
 		e, _ := decodeEnvelope(r.Body) // One of another format may still name its lane.
-		g.store, g.lane = store{b, string(e.Scope)}, string(e.Lane)
+		g.scope, g.lane = string(e.Scope), string(e.Lane)
 		g.prompts = groupOf(r) == promptGroup(g.scope, g.lane)
 		return g.prompts || groupOf(r) == digest(g.scope, g.lane)
 	})
 	if !named {
-		return g, fmt.Errorf("message %s is not in the group of any lane", records[0].MessageId)
+		return fmt.Errorf("message %s is not in the group of any lane", g.records[0].MessageId)
 	}
 	head, outage := g.address(backlogHead), recordAddress(g.scope, outageKey)
-	items := map[address]item{}
-	if err := b.getBatch(ctx, []address{head, outage, pauseMarker}, items); err != nil {
-		return g, fmt.Errorf("read lane: %w", err)
+	items, err := g.b.getTogether(ctx, []address{head, outage, pauseMarker}, g.firstReads(h))
+	if err != nil {
+		return fmt.Errorf("read lane: %w", err)
 	}
-	g.records, g.paused = records, items[pauseMarker].live(b.now())
+	g.items, g.paused = items, items[pauseMarker].live(g.b.now())
 	if g.outages, err = outagesIn(items[outage]); err != nil {
-		return g, err
+		return err
 	}
-	return g, g.setHead(items[head])
+	return g.setHead(items[head])
+}
+
+// handle runs h under work, which ends before the invocation does.
+func (g *group) handle(invocation, work context.Context, h backend.Handler) {
+	var err error
+	switch {
+	case !g.prompts:
+		g.finished, err = g.take(invocation, work, h)
+	case g.paused || !g.exists():
+		g.finished = len(g.records)
+	default:
+		g.pause, err = g.drain(invocation, work, h, g.outages)
+		g.finished = len(g.records)
+		if g.pause > 0 || err != nil {
+			g.finished-- // One prompt is enough.
+		}
+	}
+	g.conclude(invocation, err)
+}
+
+func (g *group) conclude(ctx context.Context, err error) {
+	if err != nil {
+		g.b.log.WarnContext(ctx, "lane failed", "scope", g.scope, "error", err)
+	}
+	g.pause = cmp.Or(g.pause, lanePauses.Pause(receipts(g.records[min(g.finished, len(g.records)-1)])))
+}
+
+// release deletes the finished records. Lambda does so only when the invocation has ended well, and until then SQS holds back the lane.
+func (g *group) release(ctx context.Context) {
+	_ = g.b.deleteMessages(ctx, g.b.settings.LaneQueue, g.records[g.released:g.finished])
+	g.released = g.finished
 }
 
 // take evaluates a lane's messages if it can, moves the rest to the backlog, and returns how many SQS may delete.
@@ -158,11 +188,9 @@ func (g *group) take(invocation, work context.Context, h backend.Handler) (finis
 	if err != nil {
 		return 0, err
 	}
-	isRepeat := receipts(g.records[0]) > 1
-	isBehind := len(batch) >= maxSQSBatch/2 && g.b.now()-batch[0].Sent >= behindAfter.Milliseconds()
 	var failure error
-	if !g.exists() && !g.paused && !isBehind && receipts(g.records[0]) < suspectReceipts {
-		if finished, failure = g.deliver(work, h, batch, g.outages, 0); finished == len(batch) {
+	if !g.exists() && !g.paused && !g.mustMove(batch) {
+		if finished, failure = g.deliver(withPrefetched(work, g.items), h, batch, g.outages); finished == len(batch) {
 			return finished, failure
 		}
 	}
@@ -181,10 +209,17 @@ func (g *group) take(invocation, work context.Context, h backend.Handler) (finis
 	if err != nil {
 		return finished, errors.Join(failure, fmt.Errorf("move to backlog: %w", err))
 	}
-	if (began || isRepeat) && !g.paused { // An earlier try may have begun the backlog and died.
+	if (began || g.isRepeat()) && !g.paused { // An earlier try may have begun the backlog and died.
 		err = g.prompt(ctx)
 	}
 	return len(batch), errors.Join(failure, err)
+}
+
+func (g *group) isRepeat() bool { return receipts(g.records[0]) > 1 }
+
+// mustMove reports whether a batch is behind, or may be what has made the function crash.
+func (g *group) mustMove(batch []queued) bool {
+	return g.isRepeat() || len(batch) >= maxSQSBatch/2 && g.b.now()-batch[0].Sent >= behindAfter.Milliseconds()
 }
 
 func (g *group) queued() (batch []queued, err error) {
@@ -195,14 +230,14 @@ func (g *group) queued() (batch []queued, err error) {
 			return nil, fmt.Errorf("message %s lacks a SequenceNumber or a SentTimestamp", r.MessageId)
 		}
 		place := backend.Place{Lane: g.lane, Queue: digest(g.b.settings.LaneQueue), Sequence: strings.Repeat("0", sequenceDigits-len(sequence)) + sequence}
-		batch = append(batch, queued{place, sent, r.Body})
+		batch = append(batch, queued{Place: place, Sent: sent, Body: r.Body})
 	}
 	return batch, nil
 }
 
 // deliver gives h the messages that come before the first that cannot be read, and returns how many
-// of the batch are finished. The first has failed so many times before.
-func (l *backlog) deliver(ctx context.Context, h backend.Handler, batch []queued, outages []backend.Outage, failures int) (finished int, err error) {
+// of the batch are finished.
+func (l *backlog) deliver(ctx context.Context, h backend.Handler, batch []queued, outages []backend.Outage) (finished int, err error) {
 	loaded := sync.OnceValue(func() error { return l.b.checkLoaded(ctx) })
 	var messages []backend.Message
 	var indexes []int // of each message in the batch, and last of where the reading ended
@@ -224,7 +259,8 @@ func (l *backlog) deliver(ctx context.Context, h backend.Handler, batch []queued
 	}
 	indexes = append(indexes, end)
 	if len(messages) > 0 {
-		messages[0].Deliveries += failures
+		messages[0].Deliveries += l.Failures
+		messages[0].Crashes = l.Crashes
 		err = recovering(func() (err error) {
 			finished, err = h.HandleMessages(ctx, l.scope, messages)
 			return err
@@ -245,6 +281,15 @@ func (l *backlog) open(m queued) (envelope, error) {
 }
 
 func (e envelope) acceptedAt(m queued) time.Time { return fromMillis(cmp.Or(e.AcceptedAt, m.Sent)) }
+
+func appendVisibility(entries []types.ChangeMessageVisibilityBatchRequestEntry, records []events.SQSMessage, pause time.Duration) []types.ChangeMessageVisibilityBatchRequestEntry {
+	for _, r := range records {
+		entries = append(entries, types.ChangeMessageVisibilityBatchRequestEntry{
+			Id: new(strconv.Itoa(len(entries))), ReceiptHandle: &r.ReceiptHandle, VisibilityTimeout: int32(pause.Seconds()),
+		})
+	}
+	return entries
+}
 
 // changeVisibility takes one batch, as Lambda gives no more than that from a FIFO queue.
 func (b *Backend) changeVisibility(ctx context.Context, batch []types.ChangeMessageVisibilityBatchRequestEntry) error {

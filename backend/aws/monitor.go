@@ -14,8 +14,8 @@ import (
 	"github.com/rouse/rouse/backend"
 )
 
-// countedPerShard bounds what Stats reads, and so what it costs.
-const countedPerShard = 2500
+// These bound what Stats reads, and so what it costs.
+const countedPerShard, countedInOverflow = 2500, 1000
 
 // Ping returns an error if the table cannot be read.
 func (b *Backend) Ping(ctx context.Context) error {
@@ -72,6 +72,13 @@ func (b *Backend) countBacklogs(ctx context.Context) (stats backend.Stats, err e
 	for _, l := range all {
 		if err := l.read(ctx); err != nil {
 			return stats, err
+		}
+		if l.Overflow.isOpen() {
+			listed, err := l.listOverflow(ctx, l.Overflow.Done, countedInOverflow)
+			if err != nil {
+				return stats, err
+			}
+			l.Waiting += len(listed.Contents)
 		}
 		if l.Waiting > 0 {
 			stats.QueuedMessages += l.Waiting

@@ -23,11 +23,16 @@ func (s store) Get(ctx context.Context, keys ...backend.Key) ([]backend.Record, 
 	if err := backend.ValidateGet(s.scope, keys); err != nil {
 		return nil, err
 	}
-	items := make(map[address]item, len(keys)) // A batch may not name a key twice.
+	items := make(map[address]item, len(keys))
+	maps.Copy(items, takePrefetched(ctx))
+	var unread []address
 	for _, key := range keys {
-		items[recordAddress(s.scope, key)] = nil
+		a := recordAddress(s.scope, key)
+		if _, known := items[a]; !known { // A batch may not name a key twice.
+			items[a], unread = nil, append(unread, a)
+		}
 	}
-	for batch := range slices.Chunk(slices.Collect(maps.Keys(items)), maxBatchGet) {
+	for batch := range slices.Chunk(unread, maxBatchGet) {
 		if err := s.b.getBatch(ctx, batch, items); err != nil {
 			return nil, fmt.Errorf("get records: %w", err)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +17,26 @@ func (d *deployment) send(lane string, bodies ...string) {
 	d.t.Helper()
 	for _, body := range bodies {
 		d.must(d.store.Send(d.ctx, lane, []byte(body)))
+	}
+}
+
+var throttled = refuse(http.StatusBadRequest, "RequestThrottled")
+
+// overflow sends to the lane "main" while SQS throttles it.
+func (d *deployment) overflow(bodies ...string) {
+	d.t.Helper()
+	d.inject("SendMessage", 3, throttled)
+	d.send("main", bodies...)
+}
+
+// wantInTime checks what w is given until an overflow must have closed.
+func (d *deployment) wantInTime(w *worker, want ...string) {
+	d.t.Helper()
+	for range 4 {
+		d.work(8*time.Second, w)
+	}
+	if !slices.Equal(w.tried, want) {
+		d.t.Fatalf("the work is %q, want %q", w.tried, want)
 	}
 }
 
@@ -123,13 +144,68 @@ func TestLanes(t *testing.T) {
 			d.send("two", "next")
 			d.wantWork(0, "next")
 		},
+		"an overflow keeps its place among the other messages, and leaves nothing": func(d *deployment) {
+			d.send("main", "first")
+			d.overflow("second", "third")
+			d.clock.Advance(6 * time.Second)
+			d.send("main", "fourth")
+			d.overflow("fifth")
+			d.wantWork(time.Second) // A write from before the first could still be under way.
+			d.wantInTime(&worker{}, "first", "second", "third", "fourth", "fifth")
+			if left, err := d.dump(nil); len(d.items())+left > 0 || err != nil {
+				d.t.Errorf("the table still holds %v: %v", d.items(), err)
+			}
+			d.wantCalls("s3 DELETE", 3)
+		},
+		"an overflow that fails in part goes on from there, however it is listed": func(d *deployment) {
+			d.inject("s3 GET", always, func(call *standin.Call, next forward) standin.Reply {
+				call.URI = strings.Replace(call.URI, "max-keys=200", "max-keys=2", 1)
+				return next(call)
+			})
+			d.inject("s3 DELETE", always, denied)
+			d.overflow("1", "2", "3", "bad", "5")
+			failures := 1
+			d.wantInTime(failOn("bad", func(context.Context) error {
+				failures--
+				if failures < 0 {
+					return nil
+				}
+				return errRefused
+			}), "1", "2", "3", "bad", "bad", "5")
+			d.overflow("6")
+			d.wantInTime(&worker{}, "6")
+		},
+		"an export has the overflow": func(d *deployment) {
+			d.fill(1, time.Time{})
+			d.overflow("first", "second")
+			d.clock.Advance(time.Second)
+			if count, err := d.dump(nil); count != 3 || err != nil {
+				d.t.Errorf("got %d items and %v, want 3", count, err)
+			}
+		},
+		"a write to the overflow that takes too long fails": func(d *deployment) {
+			d.inject("SendMessage", 3, throttled)
+			d.inject("s3 PUT", 1, func(call *standin.Call, next forward) standin.Reply {
+				d.clock.Advance(6 * time.Second)
+				return next(call)
+			})
+			d.wantOutage(d.store.Send(d.ctx, "main", nil))
+		},
+		"a busy lane that lags overflows before SQS throttles it": func(d *deployment) {
+			d.send("main", "bad")
+			d.work(time.Minute, failOn("bad", refusing))
+			before := len(d.passed("SendMessage"))
+			d.send("main", slices.Repeat([]string{"more"}, 15)...)
+			d.wantCalls("SendMessage", before+9)
+			d.wantCalls("s3 PUT", 6)
+		},
 		"a send that fails says so": func(d *deployment) {
 			d.inject("SendMessage", 1, denied)
 			d.wantOutage(d.store.Send(d.ctx, "main", nil))
 		},
 	}
 	for name, fault := range map[string]standin.Hook{
-		"throttled": refuse(http.StatusBadRequest, "RequestThrottled"), "unanswered": loseAnswer, "half answered": cutShort,
+		"throttled": throttled, "unanswered": loseAnswer, "half answered": cutShort,
 	} {
 		cases["a send that is "+name+" arrives once"] = func(d *deployment) {
 			d.inject("SendMessage", 2, fault)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"github.com/tidwall/gjson"
 
 	"github.com/rouse/rouse/backend"
 	"github.com/rouse/rouse/e2e/standin"
@@ -34,6 +36,8 @@ type platform struct {
 	mu      sync.Mutex
 	delayed []delayed
 	hidden  map[string]hidden // by receipt handle
+	// sentAt has the times of the lanes' messages, by ID.
+	sentAt map[string]time.Time
 	// stirred has the queues that may hold something to receive.
 	stirred   map[string]bool
 	running   int
@@ -54,7 +58,7 @@ type hidden struct {
 func newPlatform(d *deployment) *platform {
 	p := &platform{
 		d: d, sqs: sqs.NewFromConfig(d.owner), lastSweep: d.clock.Now(),
-		hidden: map[string]hidden{}, stirred: map[string]bool{}, settled: make(chan chan struct{}),
+		hidden: map[string]hidden{}, sentAt: map[string]time.Time{}, stirred: map[string]bool{}, settled: make(chan chan struct{}),
 	}
 	d.cloud.Hook(p.takeOverDelays)
 	return p
@@ -73,6 +77,13 @@ func (p *platform) takeOverDelays(call *standin.Call, next func(*standin.Call) s
 		defer p.locked(func() { p.stirred[queue] = true })
 	}
 	switch {
+	case call.Action == "SendMessage" && queue == p.d.settings.LaneQueue:
+		var reply standin.Reply
+		p.locked(func() { // No one may receive it in between.
+			reply = next(call)
+			p.sentAt[gjson.GetBytes(reply.Body, "MessageId").Str] = now
+		})
+		return reply
 	case call.Action == "SendMessageBatch":
 		var rest []json.RawMessage
 		for _, e := range call.Get("Entries").Array() {
@@ -207,6 +218,11 @@ func (p *platform) receive(queue string) (event events.SQSEvent) {
 		return event
 	}
 	for _, m := range out.Messages {
+		p.locked(func() {
+			if at, ok := p.sentAt[*m.MessageId]; ok {
+				m.Attributes["SentTimestamp"] = strconv.FormatInt(at.UnixMilli(), 10)
+			}
+		})
 		event.Records = append(event.Records, events.SQSMessage{MessageId: *m.MessageId, ReceiptHandle: *m.ReceiptHandle, Body: *m.Body, Attributes: m.Attributes})
 	}
 	return event

@@ -26,7 +26,7 @@ func (a *api) addHooks(intake receiver.Receiver) {
 	const pattern = "POST /hooks/{scope}/{id}"
 	a.describeHooks(pattern)
 	hooks := receiver.NewHooks(intake, egress.NewClient(a.Egress), a.Logger)
-	a.mount(route{pattern: pattern, public: true}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	take := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, c := r.Context(), callFrom(r.Context())
 		body := &meteredBody{Reader: r.Body, all: &a.inFlight}
 		defer body.release()
@@ -46,15 +46,19 @@ func (a *api) addHooks(intake receiver.Receiver) {
 		default:
 			answerSender(w, taken)
 		}
-	}))
-	// Twilio's and Grafana's settings offer these methods, so their use is a mistake that a source should show.
-	for _, method := range []string{http.MethodGet, http.MethodPut} {
-		a.mount(route{pattern: method + " " + routePath(pattern), public: true}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			refusal := apperr.New(apperr.Invalid, "a source's URL does not take %s; have the sender use POST", method)
-			hooks.NoteRefused(r.Context(), receiver.Delivery{Scope: r.PathValue("scope"), HookID: r.PathValue("id")}, refusal)
-			Refuse(w, http.StatusMethodNotAllowed, refusal.Error())
-			w.Header().Set("Allow", http.MethodPost)
-		}))
+	})
+	refuse := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		refusal := apperr.New(apperr.Invalid, "a source's URL does not take %s; have the sender use POST", r.Method)
+		hooks.NoteRefused(r.Context(), receiver.Delivery{Scope: r.PathValue("scope"), HookID: r.PathValue("id")}, refusal)
+		Refuse(w, http.StatusMethodNotAllowed, refusal.Error())
+		w.Header().Set("Allow", http.MethodPost)
+	})
+	// The longer path is a deployment's. Its added segment only picks the gateway's throttle.
+	for _, path := range []string{routePath(pattern), "/hooks/{scope}/{route}/{id}"} {
+		a.mount(route{pattern: "POST " + path, public: true}, take)
+		// Twilio's and Grafana's settings offer these methods, so their use is a mistake that a source should show.
+		a.mount(route{pattern: "GET " + path, public: true}, refuse)
+		a.mount(route{pattern: "PUT " + path, public: true}, refuse)
 	}
 }
 
