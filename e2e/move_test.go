@@ -33,7 +33,7 @@ func TestAMoveFromALaptopCarriesMatchesAndDeadlines(t *testing.T) {
 
 	user := binary.NewUser(t).With(s.Env()...)
 	user.OK("export", "laptop.jsonl", "--plaintext-secrets", "--data", laptop.Dir)
-	user.OK("import", "laptop.jsonl", "--stack", s.Name).Prints(hook.Via(s.Client).URL)
+	user.OK("import", "laptop.jsonl", "--stack", s.Name).Prints(s.Get("/v1/sources/hub").Get("url").Str)
 	user.Run("import", "laptop.jsonl", "--stack", s.Name).Exits(1, s.Name)
 	s.Advance(time.Minute)
 

@@ -56,8 +56,7 @@ type Props struct {
 	RequestsPerSecond int `json:"requestsPerSecond,omitzero"`
 	// RequestBurst is how many requests may arrive at once. The default is 1,000.
 	RequestBurst int `json:"requestBurst,omitzero"`
-	// HookRequestsPerSecond throttles all webhooks together. The default is 2,000, since
-	// a flood on one that reaches it loses the deliveries of the others.
+	// HookRequestsPerSecond throttles each of the routes that the webhooks are spread over. The default is 2,000.
 	HookRequestsPerSecond int `json:"hookRequestsPerSecond,omitzero"`
 	// MaxConcurrency, from 2 to 1,000, caps each function that reads a queue.
 	// By default there is no cap, since Lambda polls a capped queue more while it is idle.

@@ -12,7 +12,7 @@ import (
 
 // reportMove says what has been imported, and what the user must still do.
 func (a *app) reportMove(ctx context.Context, into location, counts archive.Counts) error {
-	ties, err := archive.Survey(ctx, into.store, into.url)
+	ties, err := archive.Survey(ctx, into.store, into.url, into.deployed)
 	if err != nil {
 		a.Notef("All is imported, but its sources and runtimes could not be listed; check their addresses: %v", err)
 	}

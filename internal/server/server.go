@@ -46,6 +46,8 @@ type Config struct {
 	// PublicURL is the address of a tunnel or proxy in front, from which the
 	// addresses of hooks are made. If it is empty, each request's Host is used.
 	PublicURL string
+	// SpreadHooks is for a gateway that throttles each route apart. The addresses of hooks then name one of several.
+	SpreadHooks bool
 	// Egress says where wakes may be posted and MCP servers reached. The default is https to public addresses.
 	Egress egress.Policy
 	// Grants are the destinations other than webhooks that runtimes may name.
@@ -202,5 +204,5 @@ func (c Config) triggers(b backend.Backend) triggers.Service {
 }
 
 func (c Config) subscriber(b backend.Backend) subscriber.Subscriber {
-	return subscriber.Subscriber{Backend: b, Clock: c.Clock, PublicURL: c.PublicURL, Sources: source.Service{Clock: c.Clock, Pool: c.Upstreams, Egress: c.Egress, Inlets: c.Inlets}}
+	return subscriber.Subscriber{Backend: b, Clock: c.Clock, PublicURL: c.PublicURL, Sources: source.Service{Clock: c.Clock, Pool: c.Upstreams, Egress: c.Egress, Inlets: c.Inlets, SpreadHooks: c.SpreadHooks}}
 }

@@ -46,7 +46,7 @@ func load(getenv func(string) string) (*Function, error) {
 	}
 
 	metrics := emf.New(os.Stdout, stage)
-	c := server.Config{Metrics: metrics}
+	c := server.Config{Metrics: metrics, SpreadHooks: true}
 	optional("ROUSE_PUBLIC_URL", func(text string) error {
 		c.PublicURL = text
 		return server.CheckPublicURL(text)

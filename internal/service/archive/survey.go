@@ -26,8 +26,8 @@ type Ties struct {
 	Runtimes []Tie `json:"runtimes,omitempty"`
 }
 
-// Survey returns a store's ties. The origin is the address of the service that runs on it.
-func Survey(ctx context.Context, b backend.Backend, origin string) (ties Ties, err error) {
+// Survey returns a store's ties. The origin is the address of the service that runs on it, and spreadHooks is that service's setting.
+func Survey(ctx context.Context, b backend.Backend, origin string, spreadHooks bool) (ties Ties, err error) {
 	clock := backend.SystemClock
 	access, err := auth.New(b, clock, "", nil)
 	if err != nil {
@@ -41,7 +41,7 @@ func Survey(ctx context.Context, b backend.Backend, origin string) (ties Ties, e
 		}
 		operator := auth.Caller{Scope: scope.Name, Operator: true, Store: b.Scope(scope.Name)}
 		for s, err := range all(func(page stored.PageRequest) (stored.Page[source.Source], error) {
-			return source.Service{Clock: clock}.List(ctx, operator, origin, page)
+			return source.Service{Clock: clock, SpreadHooks: spreadHooks}.List(ctx, operator, origin, page)
 		}) {
 			if err != nil {
 				return ties, err

@@ -24,7 +24,7 @@ func TestASurveyFindsTheTiesOfEveryScopeAndOwner(t *testing.T) {
 	s.Put("/v1/runtimes/agent", map[string]string{"url": s.URL + "/discard?key=private", "secret": service.Secret}).Want(http.StatusOK)
 	want.Runtimes = []archive.Tie{{Scope: "default", Name: "agent", URL: s.URL + "/discard?key=xxxxx"}}
 
-	got, err := archive.Survey(t.Context(), s.Backend, origin)
+	got, err := archive.Survey(t.Context(), s.Backend, origin, false)
 	must(t, err)
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -127,7 +127,7 @@ func (s Service) tryGitHub(ctx context.Context, caller auth.Caller, source store
 func (s Service) gitHubPoller(scope string, source stored, c credentials) poll.Poller {
 	poller := github.Poller{Client: s.client(scope), URL: c.URL, Token: c.Token, Repositories: source.Repositories, Interval: source.interval(gitHubInterval)}
 	if source.takesWebhooks() {
-		poller.Webhook = &github.Webhook{Path: source.hookPath(scope), Events: GitHubEvents}
+		poller.Webhook = &github.Webhook{Path: "/" + source.HookID, Events: GitHubEvents}
 	}
 	return poller
 }

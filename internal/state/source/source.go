@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"iter"
 	"time"
@@ -57,8 +56,6 @@ type stored struct {
 
 func (s stored) takesWebhooks() bool { return s.Attachment == nil || s.Attachment.Webhook }
 
-func (s stored) hookPath(scope string) string { return "/hooks/" + scope + "/" + s.HookID }
-
 func key(name string) backend.Key { return backend.Key{Collection: collection, ID: name} }
 
 // Service changes and describes sources. The origin that its methods take is
@@ -70,6 +67,8 @@ type Service struct {
 	Egress egress.Policy
 	// Inlets are the deployment's subscriptions to buses, topics and queues, in all scopes.
 	Inlets []Inlet
+	// SpreadHooks gives out URLs that a gateway can throttle apart.
+	SpreadHooks bool
 }
 
 func (s Service) now() time.Time { return kv.Instant(s.Clock.Now().UnixMilli()) }
@@ -107,7 +106,10 @@ func (s Service) claim(ctx context.Context, caller auth.Caller, name string) (st
 		if err := checkNewName(name); err != nil {
 			return source, version, err
 		}
-		source = stored{Source: Source{Name: name, Owner: caller.Owner, CreatedAt: s.now()}, HookID: rand.Text()}
+		source = stored{Source: Source{Name: name, Owner: caller.Owner, CreatedAt: s.now()}}
+		if source.HookID, err = newHookID(ctx, caller.Store); err != nil {
+			return source, version, err
+		}
 	}
 	if source.Hosted {
 		return source, version, apperr.New(apperr.Conflict, "the source %q is a client of the program that embeds Rouse; choose another name", name)
@@ -218,7 +220,7 @@ func (s Service) view(ctx context.Context, caller auth.Caller, source stored, or
 	if !source.takesWebhooks() {
 		return source.Source, nil
 	}
-	source.URL = origin + source.hookPath(caller.Scope)
+	source.URL = origin + hookPath(caller.Scope, source.HookID, s.SpreadHooks)
 	if !s.Clock.Now().Before(source.OverlapUntil) {
 		source.OverlapUntil = time.Time{}
 	}
