@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -46,6 +47,8 @@ type Backend struct {
 	finished func(context.Context, backend.Store, string) (func(backend.Place) bool, error)
 	pause    pauseState
 	traffic  traffic
+	// redeployments is nil until they have been read.
+	redeployments atomic.Pointer[[]backend.Outage]
 
 	db        *dynamodb.Client
 	sqs       *sqs.Client

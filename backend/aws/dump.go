@@ -174,7 +174,7 @@ func (b *Backend) eachItem(ctx context.Context, now int64, visit func(item) erro
 			return err
 		}
 		for _, it := range page.Items {
-			if !item(it).live(now) || item(it).address() == pauseMarker {
+			if !item(it).live(now) || item(it).address() == pauseMarker || item(it).address() == uptimeMarker {
 				continue
 			}
 			if err := visit(it); err != nil {

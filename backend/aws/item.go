@@ -22,6 +22,7 @@ import (
 //	SCOPE/b/LANE         part/… messages of that backlog
 //	load                 load   there while Load is under way
 //	export               export there while Dump is under way
+//	uptime               uptime the deployment's last sign of life
 const (
 	recordSort, jobSort, backlogSort = "r", "j", "b"
 

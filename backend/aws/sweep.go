@@ -49,7 +49,7 @@ func (b *Backend) Sweep(ctx context.Context) (resent int, err error) {
 			})
 		}
 	}
-	unprompted := b.promptBacklogs(ctx)
+	unprompted := errors.Join(b.promptBacklogs(ctx), b.noteUptime(ctx, true))
 	sweeping.Wait()
 	if err = cmp.Or(unprompted, cmp.Or(failures...)); err != nil && !errors.Is(err, errPaused) {
 		return int(total.Load()), fmt.Errorf("sweep: %w", err)
