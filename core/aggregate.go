@@ -124,16 +124,19 @@ func (s *stepper) estimates(m *match) (all []Estimate) {
 // event ends a chain for every start, and the chains are suffixes of one queue,
 // so a single pass backwards gives the totals of all.
 type suffixTotals struct {
-	// end and field say which queue and field the totals are of.
+	// end, field and bound say which queue, field and test the totals are of.
 	end   **entry
 	field int
+	bound float64
 	// totals[i] covers the last i events.
 	totals []suffixTotal
 }
 
 type suffixTotal struct {
 	count, sum, magnitude, least, greatest float64
-	notNumeric                             bool
+	// below and above count the numbers on either side of the bound, and gap is how near to it they come.
+	below, above, gap float64
+	notNumeric        bool
 }
 
 // estimate returns a value on the same side of bound as a's over part, if it
@@ -144,40 +147,76 @@ func (t *suffixTotals) estimate(a *aggregate, part *match, bound float64) (value
 	if part == nil || len(part.series) < worthwhile || part.size > len(part.series) {
 		return value.Value{}, false
 	}
-	var result func(suffixTotal) float64
-	switch a.function {
-	case "sum":
-		result = func(t suffixTotal) float64 { return t.sum }
-	case "avg":
-		result = func(t suffixTotal) float64 { return t.sum / t.count }
-	case "min":
-		result = func(t suffixTotal) float64 { return t.least }
-	case "max":
-		result = func(t suffixTotal) float64 { return t.greatest }
-	default:
+	if !slices.Contains([]string{"sum", "avg", "min", "max", "percentile"}, a.function) || a.function == "percentile" && part.size > exactValues {
 		return value.Value{}, false
 	}
-	all := t.of(part.series, a.field)
+	all := t.of(part.series, a.field, bound)
 	if all.notNumeric || all.count == 0 {
 		return value.Value{}, true
 	}
-	x, rounding := result(all), (all.magnitude+math.Abs(bound))*all.count*0x1p-50
+	x, rounding := all.sum, (all.magnitude+math.Abs(bound))*all.count*0x1p-50
+	switch a.function {
+	case "avg":
+		x = all.sum / all.count
+	case "min":
+		x = all.least
+	case "max":
+		x = all.greatest
+	case "percentile":
+		distance, isBound := all.percentileBeyond(a.percentile)
+		if isBound {
+			return value.Float(bound), true
+		}
+		x = bound + distance
+	}
 	return value.Float(x), math.Abs(x-bound) > rounding
 }
 
-func (t *suffixTotals) of(series []*entry, field int) suffixTotal {
-	if end := &series[len(series)-1]; t.end != end || t.field != field {
-		t.end, t.field = end, field
-		t.totals = append(t.totals[:0], suffixTotal{least: math.Inf(1), greatest: math.Inf(-1)})
+// percentileBeyond returns a distance by which a percentile at least differs from the bound, with the sign of that
+// difference. The counts tell that without a sort, unless the two values that it lies between are on opposite sides.
+// isBound says that it is the bound itself.
+func (t *suffixTotal) percentileBeyond(p float64) (distance float64, isBound bool) {
+	distanceAt := func(index float64) float64 {
+		switch {
+		case index < t.below:
+			return -t.gap
+		case index >= t.count-t.above:
+			return t.gap
+		default:
+			return 0
+		}
+	}
+	index := float64(p * (t.count - 1))
+	low, high, share := distanceAt(math.Floor(index)), distanceAt(math.Ceil(index)), index-math.Floor(index)
+	if low < 0 && high > 0 {
+		return 0, false
+	}
+	return low*(1-share) + high*share, low == 0 && high == 0
+}
+
+func (t *suffixTotals) of(series []*entry, field int, bound float64) *suffixTotal {
+	if end := &series[len(series)-1]; t.end != end || t.field != field || t.bound != bound {
+		t.end, t.field, t.bound = end, field, bound
+		t.totals = append(t.totals[:0], suffixTotal{least: math.Inf(1), greatest: math.Inf(-1), gap: math.MaxFloat64})
 	}
 	for len(t.totals) <= len(series) {
-		next, v := t.totals[len(t.totals)-1], series[len(series)-len(t.totals)].values[field]
-		if x, ok := v.Number(); ok {
-			next = suffixTotal{next.count + 1, next.sum + x, next.magnitude + math.Abs(x), min(next.least, x), max(next.greatest, x), next.notNumeric}
-		} else if !v.IsMissing() {
-			next.notNumeric = true
-		}
-		t.totals = append(t.totals, next)
+		v := series[len(series)-len(t.totals)].values[field]
+		t.totals = append(t.totals, t.totals[len(t.totals)-1])
+		t.totals[len(t.totals)-1].add(v, bound)
 	}
-	return t.totals[len(series)]
+	return &t.totals[len(series)]
+}
+
+func (t *suffixTotal) add(v value.Value, bound float64) {
+	x, isNumber := v.Number()
+	if !isNumber {
+		t.notNumeric = t.notNumeric || !v.IsMissing()
+		return
+	}
+	t.count, t.sum, t.magnitude, t.least, t.greatest = t.count+1, t.sum+x, t.magnitude+math.Abs(x), min(t.least, x), max(t.greatest, x)
+	if x < bound {
+		t.below, t.gap = t.below+1, min(t.gap, bound-x)
+	} else if x > bound {
+		t.above, t.gap = t.above+1, min(t.gap, x-bound)
+	}
 }

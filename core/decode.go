@@ -46,7 +46,7 @@ func (p *Program) LoadPartition(key string, parts [][]byte) (*Partition, error) 
 	if r.damaged || len(r.rest)+len(r.blocks) > 0 {
 		return nil, ErrDamagedState
 	}
-	r.partition.startTail()
+	r.partition.StartTail()
 	return r.partition, nil
 }
 
@@ -116,22 +116,37 @@ func (r *reader) text() string {
 }
 
 func (r *reader) entry(program *Program, previous *entry) *entry {
-	e := &entry{time: previous.time + r.int(), seq: previous.seq + uint64(r.int()), details: &details{}}
-	e.clauses, e.id, e.source, e.consumed = r.uint(), r.text(), r.text(), r.flag()
+	e := &entry{}
+	r.entryHead(e, previous)
+	r.entryRest(program, e)
+	return e
+}
+
+func (r *reader) entryHead(e, previous *entry) {
+	e.time, e.seq, e.clauses = previous.time+r.int(), previous.seq+uint64(r.int()), r.uint()
+}
+
+func (r *reader) entryRest(program *Program, e *entry) {
+	var d details
+	var delay int64
+	e.id, d.source, e.consumed = r.text(), r.text(), r.flag()
 	if r.format == 1 {
 		r.flag() // Whether it had a timestamp, which no longer affects its order.
 	} else {
-		e.setDelay(int64(r.uint()))
+		delay = int64(r.uint())
 		if program.stateRefs != 0 {
-			e.covered, e.between = r.uint(), r.uint()
+			d.covered, d.between = r.uint(), r.uint()
 		}
 	}
 	r.require(bits.Len64(e.clauses) <= len(program.clauses))
 	for range r.count() {
-		e.spent = append(e.spent, r.uint())
+		d.spent = append(d.spent, r.uint())
 	}
-	e.values = r.values(program, e.clauses)
-	return e
+	d.values, e.details = r.values(program, e.clauses), noDetails
+	if d.source != "" || d.values != nil || d.spent != nil || d.covered|d.between != 0 {
+		e.details = new(d)
+	}
+	e.setDelay(delay)
 }
 
 func (r *reader) values(program *Program, clauses uint64) (values []value.Value) {
@@ -207,7 +222,7 @@ func (r *runReader) head() {
 func (p *Partition) coverFormat1Changes() {
 	for i, e := range p.events {
 		if len(e.spent) > 0 || e.consumed && (i+1 == len(p.events) || !p.events[i+1].consumed) {
-			e.covered = e.clauses & p.program.stateRefs
+			e.ownDetails().covered = e.clauses & p.program.stateRefs
 		}
 	}
 }

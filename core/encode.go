@@ -17,6 +17,9 @@ const stateFormat = 2
 // chunkEvents is the average number of events in a chunk.
 const chunkEvents = 256
 
+// Guesses at the size of an entry without its identity, of a run, and of the rest of a partition.
+const usualEntryBytes, usualRunBytes, usualHeadBytes = 20, 32, 96
+
 // Save returns the state of a partition that is not empty: its runs, then its large
 // blocks, and then its recent events in chunks. Where a chunk ends depends only on
 // the event there, so a step leaves most parts as they were, byte for byte.
@@ -24,19 +27,25 @@ func (p *Partition) Save() [][]byte {
 	if p.isOpen() {
 		p.prune()
 	}
-	p.startTail()
+	p.StartTail()
 	parts := p.saveRuns()
-	var chunk writer
-	previous := &entry{}
-	for i, e := range p.events {
-		chunk.entry(p.program, e, previous)
-		previous = e
-		if mix(e.seq)%chunkEvents == 0 || i == len(p.events)-1 {
-			parts = append(parts, chunk.sealed())
-			chunk, previous = nil, &entry{}
+	for rest := p.events; len(rest) > 0; {
+		size := 1 + slices.IndexFunc(rest[:len(rest)-1], func(e *entry) bool { return mix(e.seq)%chunkEvents == 0 })
+		if size == 0 {
+			size = len(rest)
 		}
+		parts, rest = append(parts, p.saveChunk(rest[:size])), rest[size:]
 	}
 	return parts
+}
+
+func (p *Partition) saveChunk(events []*entry) []byte {
+	chunk, previous := make(writer, 0, crc32.Size+len(events)*(usualEntryBytes+len(events[0].id)+len(events[0].source))), &entry{}
+	for _, e := range events {
+		chunk.entry(p.program, e, previous)
+		previous = e
+	}
+	return chunk.sealed()
 }
 
 type writer []byte
@@ -68,10 +77,14 @@ func (w *writer) text(s string) {
 
 func (w *writer) sealed() []byte { return binary.BigEndian.AppendUint32(*w, crc32.ChecksumIEEE(*w)) }
 
-func (w *writer) entry(program *Program, e, previous *entry) {
+func (w *writer) entryHead(e, previous *entry) {
 	w.int(e.time - previous.time)
 	w.int(int64(e.seq - previous.seq))
 	w.uint(e.clauses)
+}
+
+func (w *writer) entry(program *Program, e, previous *entry) {
+	w.entryHead(e, previous)
 	w.text(e.id)
 	w.text(e.source)
 	w.flag(e.consumed)
@@ -100,7 +113,10 @@ func (w *writer) value(v value.Value) {
 	if v.IsMissing() {
 		w.text("")
 	} else {
-		w.text(v.String())
+		var room [64]byte
+		text := v.AppendJSON(room[:0])
+		w.count(len(text))
+		*w = append(*w, text...)
 	}
 }
 
@@ -108,26 +124,29 @@ func (w *writer) value(v value.Value) {
 type runWriter struct {
 	writer
 	partition *Partition
-	matches   map[*match]int
-	guards    map[*guard]int
+	matches   numbering[match]
+	guards    numbering[guard]
 	// folded numbers the folded entries, of which previous was written last.
-	folded   map[*entry]int
+	folded   numbering[entry]
 	previous *entry
 	// blocks are those that are parts of their own.
 	blocks [][]byte
 }
 
 func (p *Partition) saveRuns() [][]byte {
-	w := runWriter{partition: p, matches: map[*match]int{}, guards: map[*guard]int{}}
+	runs := p.Runs()
+	w := runWriter{writer: make(writer, 0, usualHeadBytes+runs*usualRunBytes), partition: p}
+	w.matches.expected, w.guards.expected = runs+p.waiting.size, p.waiting.size
 	w.time(p.firedAt, 0)
 	w.time(p.latest, 0)
 	if p.isOpen() {
 		w.open()
 	}
-	head := writer{stateFormat}
+	head := append(make(writer, 0, 1+binary.MaxVarintLen32+len(w.writer)+crc32.Size), stateFormat)
 	head.count(len(w.blocks))
 	head = append(head, w.writer...)
-	return slices.Insert(w.blocks, 0, head.sealed())
+	// There is room for a chunk of events, and for whatever a host adds.
+	return append(append(make([][]byte, 0, 3+len(w.blocks)), head.sealed()), w.blocks...)
 }
 
 func (w *runWriter) open() {
@@ -219,22 +238,52 @@ const (
 	refFirst
 )
 
+// numbering counts things in the order in which they are added. Most partitions have too few for a map to pay.
+type numbering[T any] struct {
+	count int
+	first [12]*T
+	later map[*T]int
+	// expected is a guess at the final count.
+	expected int
+}
+
+func (n *numbering[T]) add(x *T) {
+	if n.count < len(n.first) {
+		n.first[n.count] = x
+	} else {
+		if n.later == nil {
+			n.later = make(map[*T]int, n.expected)
+		}
+		n.later[x] = n.count
+	}
+	n.count++
+}
+
+func (n *numbering[T]) of(x *T) (number int, ok bool) {
+	if i := slices.Index(n.first[:min(n.count, len(n.first))], x); i >= 0 {
+		return i, true
+	}
+	number, ok = n.later[x]
+	return number, ok
+}
+
 // known writes the reference to x, and reports whether that is all there is to write.
-func known[T any](w *writer, numbers map[*T]int, x *T) bool {
-	number, seen := numbers[x]
-	switch {
-	case x == nil:
+func known[T any](w *writer, numbers *numbering[T], x *T) bool {
+	if x == nil {
 		w.count(refNil)
-	case seen:
+		return true
+	}
+	number, seen := numbers.of(x)
+	if seen {
 		w.count(refFirst + number)
-	default:
+	} else {
 		w.count(refNew)
 	}
-	return x == nil || seen
+	return seen
 }
 
 func (w *runWriter) guard(g *guard) {
-	if known(&w.writer, w.guards, g) {
+	if known(&w.writer, &w.guards, g) {
 		return
 	}
 	w.event(g.anchor)
@@ -245,11 +294,11 @@ func (w *runWriter) guard(g *guard) {
 	if g.limit == forever {
 		w.time(g.endedAt, g.anchor.time)
 	}
-	w.guards[g] = len(w.guards)
+	w.guards.add(g)
 }
 
 func (w *runWriter) match(m *match) {
-	if known(&w.writer, w.matches, m) {
+	if known(&w.writer, &w.matches, m) {
 		return
 	}
 	w.uint(uint64(m.traits))
@@ -271,7 +320,7 @@ func (w *runWriter) match(m *match) {
 	if m.repeat > 0 {
 		w.count(int(m.repetitions))
 	}
-	w.matches[m] = len(w.matches)
+	w.matches.add(m)
 }
 
 func (w *runWriter) leaf(m *match) {

@@ -19,7 +19,7 @@ const inlineBlockBytes = 1024
 
 func (w *runWriter) past() {
 	p, t := w.partition, w.partition.past
-	w.folded, w.previous = map[*entry]int{}, &entry{}
+	w.previous = &entry{}
 	p.inPast(func() {})
 	for _, time := range slices.Concat([]int64{t.from, t.through, t.earliest}, t.latest, t.latestUnconsumed) {
 		w.time(time, p.latest)
@@ -60,7 +60,7 @@ func (r *runReader) foldedEvents() (events []*entry) {
 }
 
 func (w *runWriter) foldedEvent(e *entry) {
-	if known(&w.writer, w.folded, e) {
+	if known(&w.writer, &w.folded, e) {
 		return
 	}
 	w.int(int64(e.pos - w.previous.pos))
@@ -74,7 +74,8 @@ func (w *runWriter) foldedEvent(e *entry) {
 		w.uint(e.clauses)
 		w.block(e.block)
 	}
-	w.folded[e], w.previous = len(w.folded), e
+	w.folded.add(e)
+	w.previous = e
 }
 
 func (r *runReader) foldedEvent() *entry {

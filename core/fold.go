@@ -71,6 +71,7 @@ func (s *stepper) fold(count int, admitted *entry) {
 	}
 	folded := p.events[:count]
 	p.snapshot = nil
+	var held []*entry
 	p.inPast(func() {
 		s.replay(folded, admitted)
 		for _, e := range folded {
@@ -78,13 +79,14 @@ func (s *stepper) fold(count int, admitted *entry) {
 		}
 		p.past.through = folded[count-1].time
 		p.dropped, p.events = p.dropped+count, slices.Clone(p.events[count:])
-		s.compact()
+		held = s.compact()
 	})
-	s.limitPast()
+	s.limitPast(held)
 }
 
 // compact makes the past's runs as small as they can be, and lets go of the events that they do not need.
-func (s *stepper) compact() {
+// It returns those that are left.
+func (s *stepper) compact() []*entry {
 	p := s.partition
 	s.current = &entry{time: p.past.through, pos: p.dropped}
 	p.pruneAt(s.current)
@@ -106,14 +108,12 @@ func (s *stepper) compact() {
 	held := p.heldEvents()
 	p.keepWitnesses(held)
 	p.past.earliest = p.earliestOf(held)
+	return p.withWitnesses(held)
 }
 
 // limitPast forgets the older half of a past that has outgrown its limits.
-func (s *stepper) limitPast() {
-	p := s.partition
-	var held []*entry
-	p.inPast(func() { held = p.heldWithWitnesses() })
-	packed := 0
+func (s *stepper) limitPast(held []*entry) {
+	p, packed := s.partition, 0
 	for _, e := range held {
 		if e.isPacked() {
 			packed += e.size()
@@ -243,7 +243,7 @@ func (p *Partition) forgetPast(floor int64) {
 	t, cut := p.past, p.dropped
 	if t.through >= floor {
 		p.inPast(func() {
-			held := p.heldWithWitnesses()
+			held := p.withWitnesses(p.heldEvents())
 			below := sort.Search(len(held), func(i int) bool { return held[i].time >= floor })
 			cut, t.earliest = 0, t.through
 			if below > 0 {

@@ -15,6 +15,9 @@ type lookBack struct {
 
 // keepWitnesses drops the folded events from the indexes, but for those around the held ones and the last.
 func (p *Partition) keepWitnesses(held []*entry) {
+	if len(p.indexes) == 0 {
+		return
+	}
 	held = append(slices.Clip(held), &entry{time: p.past.through, pos: p.dropped + 1})
 	for i := range p.indexes {
 		index := &p.indexes[i]
@@ -63,9 +66,11 @@ func (r *runState) heldEvents() []*entry {
 	return inOrderOnce(held)
 }
 
-// heldWithWitnesses returns all the folded entries that the partition has, while it is in the past.
-func (p *Partition) heldWithWitnesses() []*entry {
-	held := p.heldEvents()
+// withWitnesses adds to the entries that the past's runs hold the other folded ones that the partition has.
+func (p *Partition) withWitnesses(held []*entry) []*entry {
+	if len(p.indexes) == 0 {
+		return held
+	}
 	for _, index := range p.indexes {
 		held = append(held, index.events[:countThrough(index.events, p.dropped)]...)
 	}

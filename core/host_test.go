@@ -19,20 +19,22 @@ type storingHost struct {
 	out     core.Output
 	outages core.Outages
 
-	state  []byte
-	saved  map[string][][]byte
-	tails  map[string][]byte
+	state []byte
+	saved map[string][][]byte
+	// tails follow on from each other, and only the last still grows.
+	tails  map[string][][]byte
 	timers map[string]core.Timer
 	held   map[core.Timer]core.Event
 	logged map[[2]string]bool
 	seq    uint64
+	steps  int
 	opened []*core.Partition
 }
 
 func newStoringHost(t rapid.TB, program *core.Program) *storingHost {
 	return &storingHost{
 		t: t, program: program, state: []byte(`{"status":"active"}`),
-		saved: map[string][][]byte{}, tails: map[string][]byte{}, timers: map[string]core.Timer{}, held: map[core.Timer]core.Event{}, logged: map[[2]string]bool{},
+		saved: map[string][][]byte{}, tails: map[string][][]byte{}, timers: map[string]core.Timer{}, held: map[core.Timer]core.Event{}, logged: map[[2]string]bool{},
 	}
 }
 
@@ -48,9 +50,14 @@ func (h *storingHost) Open(key []byte) (*core.Partition, error) {
 		var err error
 		p, err = h.program.LoadPartition(string(key), parts)
 		h.must(err)
-	}
-	if tail, ok := h.tails[string(key)]; ok {
-		h.must(p.LoadTail(tail))
+		for _, tail := range h.tails[string(key)] {
+			p.StartTail()
+			h.must(p.LoadTail(tail))
+		}
+		if tails := h.tails[string(key)]; len(tails) == 0 || h.steps%3 == 0 {
+			p.StartTail()
+			h.tails[string(key)] = append(tails, nil)
+		}
 	}
 	h.opened = append(h.opened, p)
 	return p, nil
@@ -62,11 +69,13 @@ func (h *storingHost) step(do func(*core.Trigger)) {
 	trigger := core.NewTrigger(h.program, state)
 	trigger.SetOutages(h.outages)
 	h.opened = nil
+	h.steps++
 	do(trigger)
 	for _, p := range h.opened {
 		// Some steps are saved whole although a tail would do, as when it has grown too long.
-		if tail, ok := p.Tail(); ok && h.seq%5 != 0 {
-			h.tails[p.Key()], h.timers[p.Key()] = tail, p.Timer()
+		if tail, ok := p.Tail(); ok && h.steps%7 != 0 {
+			tails := h.tails[p.Key()]
+			tails[len(tails)-1], h.timers[p.Key()] = tail, p.Timer()
 			continue
 		}
 		delete(h.tails, p.Key())

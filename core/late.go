@@ -13,6 +13,7 @@ import (
 func (s *stepper) admitLate(e *entry) {
 	p := s.partition
 	p.snapshot = nil
+	var held []*entry
 	p.inPast(func() {
 		p.insertFolded(e)
 		s.current = e
@@ -28,9 +29,9 @@ func (s *stepper) admitLate(e *entry) {
 		}
 		s.breakLate(e, counts)
 		p.past.note(e)
-		s.compact()
+		held = s.compact()
 	})
-	s.limitPast()
+	s.limitPast(held)
 }
 
 // commutes reports whether e's order among the folded events after it makes no difference.
@@ -101,7 +102,7 @@ func (p *Partition) insertFolded(e *entry) {
 			q.unpackAt(at)
 		}
 	}
-	held := p.heldWithWitnesses()
+	held := p.withWitnesses(p.heldEvents())
 	before := sort.Search(len(held), func(i int) bool { return held[i].time > e.time })
 	e.pos = 1
 	if before > 0 {

@@ -223,7 +223,7 @@ func (s *stepper) mergeWaiting() {
 		guard *guard
 	}
 	p := s.partition
-	p.hasTail = false // The order of the candidates depends on the host's outages.
+	p.tail = nil // The order of the candidates depends on the host's outages.
 	p.waiting = waitingListOf(thin(s, slices.Collect(p.waiting.all()), 1, func(c candidate) *match { return c.match }, func(c candidate) (wait, bool) {
 		w, guards := wait{last: c.last, due: c.due}, 0
 		c.eachGuard(func(g *guard) { w.guard, guards = g, guards+1 })

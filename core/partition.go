@@ -23,9 +23,8 @@ type Partition struct {
 	blockedUntil int64
 	// tallies counts the firings of this instant for each completion time.
 	tallies []tally
-	// hasTail says that nothing has happened since the last save or load but that the last tailEvents were admitted.
-	hasTail    bool
-	tailEvents int
+	// tail is nil unless it holds every step since StartTail.
+	tail *tail
 
 	stream
 	// consumedThrough is a position up to which every event is consumed.
@@ -85,9 +84,8 @@ func (p *Partition) close() {
 	*p = Partition{program: p.program, key: p.key, latest: never, firedAt: p.firedAt}
 }
 
-// setClock begins a step, which may change anything.
+// setClock begins a step, which must either add to the tail or end it.
 func (p *Partition) setClock(now int64) {
-	p.hasTail = false
 	if now != p.clock {
 		p.clock, p.tallies = now, p.tallies[:0]
 	}
@@ -138,7 +136,6 @@ func (s *stepper) admit(e *entry) {
 			s.rebuild(e)
 		}
 	case isRecent && !folded && e.time > p.lostThrough && s.joinsInPlace(e):
-		p.hasTail = false
 		s.advance(e)
 	default:
 		s.rebuild(e)

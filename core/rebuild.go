@@ -25,7 +25,7 @@ func (p *Partition) noteGone(through int) {
 // taken for a straggler, after folding, or when consumption cuts into the middle of runs.
 func (s *stepper) rebuild(straggler *entry) {
 	p := s.partition
-	p.hasTail = false
+	p.tail = nil
 	p.forgetBelowFloor()
 	events := p.events
 	if from := p.snapshot; from != nil && straggler != nil && straggler.pos > from.pos {

@@ -148,6 +148,7 @@ func (s *stepper) dropOldest(ofShared bool, limit int) {
 		excess += limit / 8
 	}
 	s.raise(NoticeCandidateLimit)
+	s.partition.tail = nil // Which of equal candidates go depends on the host's outages.
 	slices.Sort(firsts)
 	cut := firsts[excess-1]
 	atCut := excess - slices.Index(firsts, cut)

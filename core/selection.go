@@ -129,6 +129,31 @@ func (s *stepper) markSpent(m *match) {
 	d.spent = append(d.spent, digestOf(s.flatten(m)))
 }
 
+// outcome is what becomes of a candidate that is ready. Stored tails hold these numbers.
+type outcome uint8
+
+const (
+	putOff outcome = iota
+	discarded
+	suppressed
+	fired
+)
+
+// settle gives an outcome its effect on the partition. limit names the tally in which a firing counts.
+func (s *stepper) settle(c candidate, o outcome, limit int64) {
+	p := s.partition
+	p.noteOutcome(c, o)
+	if o == fired {
+		*p.tallyOf(limit)++
+		if s.cooldownByPartition {
+			p.firedAt = p.clock
+		}
+	}
+	if o == fired || o == suppressed {
+		s.consume(c.match)
+	}
+}
+
 // consume applies the selection after m has fired or been suppressed.
 func (s *stepper) consume(m *match) {
 	p, before := s.partition, s.partition.consumedThrough

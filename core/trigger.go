@@ -228,6 +228,7 @@ func (t *Trigger) Expire() {
 func (t *Trigger) forget(p *Partition, now int64) {
 	if p.isOpen() && now < p.idleAt() && p.hasRuns() {
 		p.setClock(now) // That puts the next review off.
+		p.tail = nil
 		return
 	}
 	if p.isOpen() && (!t.State.HasLost || p.latest > t.State.LostThrough) {
@@ -256,9 +257,8 @@ func (t *Trigger) fireBest(partitions []*Partition, now, readyBy int64, eventID 
 	s.partition, s.suffixes.end = p, nil
 	p.setClock(now)
 	c := p.waiting.take(at)
-	if !s.mayFire(c.match) || s.waitsForEarlier(c, now) {
-		t.report(now, eventID, out)
-		return true
+	if readyBy != now || c.due == never || !s.judgesAlone {
+		p.tail = nil
 	}
 	// An arriving event has one limit; a timer has one for each completion time.
 	limitOf := func(c candidate) int64 {
@@ -267,12 +267,17 @@ func (t *Trigger) fireBest(partitions []*Partition, now, readyBy int64, eventID 
 		}
 		return c.completion()
 	}
-	switch firings := p.tallyOf(limitOf(c)); {
-	case *firings >= s.selection.maxMatches:
+	switch limit := limitOf(c); {
+	case !s.mayFire(c.match):
+		s.settle(c, discarded, limit)
+	case s.waitsForEarlier(c, now):
+		s.settle(c, putOff, limit)
+	case *p.tallyOf(limit) >= s.selection.maxMatches:
 		s.raise(NoticeMatchLimit)
 		s.markSpent(c.match)
+		p.tail = nil
 		p.waiting.removeAll(func(other candidate) bool {
-			cut := other.ready <= readyBy && limitOf(other) == limitOf(c)
+			cut := other.ready <= readyBy && limitOf(other) == limit
 			if cut {
 				s.markSpent(other.match)
 			}
@@ -280,11 +285,10 @@ func (t *Trigger) fireBest(partitions []*Partition, now, readyBy int64, eventID 
 		})
 	case t.isCoolingDown(p, now):
 		s.raise(NoticeCooldownSuppressed)
-		s.consume(c.match)
+		s.settle(c, suppressed, limit)
 	default:
-		*firings++
 		t.fire(c, now, out)
-		s.consume(c.match)
+		s.settle(c, fired, limit)
 	}
 	p.unblock()
 	t.report(now, eventID, out)
@@ -331,9 +335,6 @@ func (t *Trigger) fire(c candidate, now int64, out *Output) {
 	out.Firings = append(out.Firings, f)
 	t.State.Firings++
 	t.State.LastFiredAt = now
-	if s.cooldownByPartition {
-		s.partition.firedAt = now
-	}
 	if t.State.Firings == s.maxFirings {
 		t.State.Status = Completed
 	}
