@@ -126,9 +126,10 @@ func TestSweep(t *testing.T) {
 			d.strand(numberedJobs("job", 30)...)
 			d.wantSwept(time.Minute, 30)
 		},
-		"costs 13 queries when nothing is overdue": func(d *deployment) {
+		"costs 13 queries and a sign of life when nothing is overdue": func(d *deployment) {
 			d.wantSwept(time.Minute, 0)
-			d.wantCalls("dynamodb", 13)
+			d.wantCalls("Query", 13)
+			d.wantCalls("dynamodb", 15)
 			d.wantCalls("sqs", 0)
 		},
 		"waits longer each time": func(d *deployment) {
@@ -163,8 +164,8 @@ func TestSweep(t *testing.T) {
 				return reply
 			})
 			d.wantSwept(time.Minute, 0)
-			if left := d.items(); len(left) > 0 {
-				d.t.Errorf("the table holds %v", left)
+			if left := d.items(); len(left) != 1 {
+				d.t.Errorf("the table holds %v, want only the sweep's sign of life", left)
 			}
 		},
 		"takes over from a function that died, once its lease is up": func(d *deployment) {
