@@ -3083,7 +3083,7 @@ export interface components {
         };
         InsightSource: {
             events: components["schemas"]["InsightEventType"][] | null;
-            /** @description builtin, derived, alertmanager, github, gitlab, linear, pagerduty, sentry, shopify, slack, sns, standard-webhooks, stripe, twilio, webhook, http, mcp, or posted for any other sender. */
+            /** @description builtin, derived, alertmanager, github, gitlab, linear, pagerduty, sentry, shopify, slack, sns, standard-webhooks, stripe, twilio, webhook, http, mcp, aws, or posted for any other sender. */
             kind: string;
             /** @description It may send any name, so its events are only those seen recently. */
             open: boolean;
@@ -4174,8 +4174,11 @@ export interface components {
             clampTimestamps: boolean;
             /** @description That of an MCP server on stdio. Only the operator sees it. */
             command?: string[] | null;
-            /** Format: date-time */
-            createdAt: string;
+            /**
+             * Format: date-time
+             * @description Only an AWS subscription has none.
+             */
+            createdAt?: string;
             /** @enum {string} */
             delivery?: "webhook" | "push" | "poll";
             /**
@@ -4194,7 +4197,7 @@ export interface components {
              * @enum {string}
              */
             hash?: "sha1" | "sha256" | "sha384" | "sha512";
-            /** @description That of an MCP server or a polled source. */
+            /** @description That of an MCP server or a polled source, or of an AWS subscription when a deadline last waited for it. */
             health?: components["schemas"]["SourceHealth"];
             /** @description The program that embeds Rouse has connected this MCP server. */
             hosted?: boolean;
@@ -4204,7 +4207,7 @@ export interface components {
              */
             intervalMs?: number;
             /** @enum {string} */
-            kind: "alertmanager" | "github" | "gitlab" | "linear" | "pagerduty" | "sentry" | "shopify" | "slack" | "sns" | "standard-webhooks" | "stripe" | "twilio" | "webhook" | "http" | "mcp";
+            kind: "alertmanager" | "github" | "gitlab" | "linear" | "pagerduty" | "sentry" | "shopify" | "slack" | "sns" | "standard-webhooks" | "stripe" | "twilio" | "webhook" | "http" | "mcp" | "aws";
             /** @description The last event that the source's URL has accepted. */
             lastEvent?: components["schemas"]["SourceLastEvent"];
             name: string;
@@ -4216,6 +4219,8 @@ export interface components {
             owner: string;
             /** @description What comes before the HMAC or the token in that header, such as sha256=. */
             prefix?: string;
+            /** @description The ARN of the queue through which a deployment's subscription, of the kind aws, is read. */
+            queue?: string;
             /** @description Why deliveries were refused: the last 10 causes, the latest first. */
             refusals?: components["schemas"]["SourceRefusal"][] | null;
             /** @description The GitHub repositories to poll with token, each as OWNER/NAME. */
@@ -4227,7 +4232,7 @@ export interface components {
             /** @description The one SNS topic whose messages are accepted. Until it is set, none are. */
             topicArn?: string;
             /** Format: date-time */
-            updatedAt: string;
+            updatedAt?: string;
             /** @description Where a webhook's sender posts, which stays the same until the source is deleted; or else the MCP server's or the polled address, without its query. */
             url?: string;
             /** @description That of basic authentication. By default, any will do. */
@@ -4839,6 +4844,8 @@ export interface components {
             runtime?: string;
             /** @description Only the wakes for this target, written as ID, KIND/ID or RUNTIME/KIND/ID. */
             target?: string;
+            /** @description With runtime, it makes target the ID of one target of this kind. Such a claim is as quick however many other wakes wait. */
+            targetKind?: string;
             /** @description Only this trigger's wakes, even if another's are ahead of them for their target. */
             triggerId?: string;
             /**

@@ -20,6 +20,8 @@
 	import { callsUrl, change, labels, recipeOf, type Recipe, type Source } from './settings';
 
 	const sources = liveSources();
+	// Only a deployment's settings make one, so it is not among the kinds that can be added.
+	const subscription = { title: 'AWS subscription', secretName: '' };
 
 	async function reconnect(source: Source) {
 		return `The server answers, and offers ${count((await change(source)).health?.eventTypes ?? 0, 'event type')}.`;
@@ -38,17 +40,17 @@
 	<div class="card">
 		<List list={sources} columns={['Source', 'Kind', 'Health', 'Actions']} key={(source) => source.name}>
 			{#snippet row(source)}
-				{const { name, health, url, repositories } = $derived(source)}
-				{const kind = $derived(kinds[source.kind])}
+				{const { name, health, url, queue, repositories } = $derived(source)}
+				{const kind = $derived(source.kind === 'aws' ? subscription : kinds[source.kind])}
 				{const hasHook = $derived(!!url && !callsUrl(source.kind))}
 				<td class="wide">
 					<a class="name clip" href={link('/events', { source: name })}>{name}</a>
 					<div class="address">
-						<span class="fine clip">{url ?? source.command?.join(' ') ?? repositories?.join(', ') ?? 'Part of this program'}</span>
+						<span class="fine clip">{url ?? queue ?? source.command?.join(' ') ?? repositories?.join(', ') ?? 'Part of this program'}</span>
 						{#if url}<Copy text={url} what="the address of {name}" />{/if}
 					</div>
 					{#if url && repositories}<p class="fine clip">Also polls {repositories.join(', ')}.</p>{/if}
-					{#if hasHook}<Activity {source} />{/if}
+					{#if hasHook || queue}<Activity {source} />{/if}
 					{#if source.overlapUntil}<p class="fine">Earlier secrets end <Time at={source.overlapUntil} />.</p>{/if}
 					{#if health?.lastError}
 						<p class="fine bad-text">
@@ -61,13 +63,13 @@
 				<td>
 					{#if health}
 						<Badge status={health.status} />
-						<a class="fine clip" href={link('/subscriptions')}>{count(health.subscriptions, 'subscription')}</a>
+						{#if !queue}<a class="fine clip" href={link('/subscriptions')}>{count(health.subscriptions, 'subscription')}</a>{/if}
 					{:else}
 						<Badge status={isRefusing(source) ? 'failing' : 'listening'} />
 					{/if}
 				</td>
 				<td>
-					{#if !source.hosted}
+					{#if !source.hosted && !queue}
 						<div class="row end">
 							{#if source.kind === 'webhook'}
 								<Dialog

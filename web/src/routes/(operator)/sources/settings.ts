@@ -36,6 +36,7 @@ export const put = (name: string, body: Settings) => ok(api.PUT('/v1/sources/{na
 /** A PUT replaces the settings, so a change of one repeats the others. Rouse keeps the secrets that are left out, and the hidden query of a url. */
 export function change(source: Source, changes: Partial<Settings> = {}) {
 	const { name, kind, url, command, delivery, clampTimestamps, repositories, events, apiUrl, intervalMs, topicArn } = source;
+	if (kind === 'aws') throw new Error("A subscription is changed in the deployment's settings.");
 	const kept = {
 		kind,
 		command,
