@@ -46,7 +46,6 @@ func (p *Program) LoadPartition(key string, parts [][]byte) (*Partition, error) 
 	if r.damaged || len(r.rest)+len(r.blocks) > 0 {
 		return nil, ErrDamagedState
 	}
-	r.partition.StartTail()
 	return r.partition, nil
 }
 

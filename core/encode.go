@@ -27,7 +27,7 @@ func (p *Partition) Save() [][]byte {
 	if p.isOpen() {
 		p.prune()
 	}
-	p.StartTail()
+	p.tail = nil
 	parts := p.saveRuns()
 	for rest := p.events; len(rest) > 0; {
 		size := 1 + slices.IndexFunc(rest[:len(rest)-1], func(e *entry) bool { return mix(e.seq)%chunkEvents == 0 })

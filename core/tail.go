@@ -19,7 +19,6 @@ type tail struct {
 // StartTail begins a new tail, for a host that has stored the partition as it now is.
 // A program that asks a model has none, since the verdicts are not there when a tail is loaded.
 func (p *Partition) StartTail() {
-	p.tail = nil
 	if p.isOpen() && !p.program.semantic {
 		p.tail = &tail{}
 	}

@@ -26,9 +26,9 @@ const (
 type Partition struct {
 	// Timer is the one that is set for it: its next, or an earlier one.
 	Timer core.Timer `json:"timer"`
-	// Parts are its key, and then what Save returned.
+	// Parts are its key, then what Save returned, and then any tails that have outgrown the record.
 	Parts []Part `json:"parts"`
-	// Tail, if any, is what has changed since the parts were saved.
+	// Tail, if any, is what has changed since the last part.
 	Tail []byte `json:"tail,omitzero"`
 }
 
@@ -39,6 +39,7 @@ type Part struct {
 	Blob   string `json:"blob,omitzero"`
 	Digest string `json:"digest,omitzero"`
 	Size   int    `json:"size,omitzero"`
+	IsTail bool   `json:"isTail,omitzero"`
 }
 
 // BlobBytes returns how much of the state lies in blobs.
@@ -90,34 +91,89 @@ func (p *Partition) Load(ctx context.Context, program *core.Program,
 			return nil, fmt.Errorf("read partition state: %w", err)
 		}
 	}
-	live, err := program.LoadPartition(string(parts[0]), parts[1:])
-	if err != nil || p.Tail == nil {
-		return live, err
+	saved := p.savedParts()
+	live, err := program.LoadPartition(string(parts[0]), parts[1:saved])
+	if err != nil {
+		return nil, err
+	}
+	for _, tail := range parts[saved:] {
+		if err := live.LoadTail(tail); err != nil {
+			return nil, err
+		}
+	}
+	p.startTail(live)
+	if p.Tail == nil {
+		return live, nil
 	}
 	return live, live.LoadTail(p.Tail)
+}
+
+// savedParts counts the parts before the tails. The key is one.
+func (p *Partition) savedParts() int {
+	if i := slices.IndexFunc(p.Parts, func(part Part) bool { return part.IsTail }); i > 0 {
+		return i
+	}
+	return len(p.Parts)
+}
+
+// startTail does nothing for a state that lies in its record, which is as cheap to save whole.
+func (p *Partition) startTail(live *core.Partition) {
+	if p.BlobBytes() > 0 {
+		live.StartTail()
+	}
+}
+
+// hasRoomFor reports whether a tail of this size is worth a part. Tails may add half to the
+// number and size of the saved parts, so that saving costs each step the same at any size.
+func (p *Partition) hasRoomFor(size int) bool {
+	saved := Partition{Parts: p.Parts[:p.savedParts()]}
+	return 2*(len(p.Parts)+1) <= 3*len(saved.Parts) && 2*(p.BlobBytes()+size) <= 3*saved.BlobBytes()
 }
 
 // Update makes p hold the state of live. It stores the large parts that have
 // changed, and returns the blobs that they replace.
 func (p *Partition) Update(ctx context.Context, store backend.Store, live *core.Partition) (replaced []string, err error) {
-	if p.BlobBytes() > 0 {
-		if tail, ok := live.Tail(); ok && len(tail) <= maxTailBytes {
-			p.Tail = tail
-			return nil, nil
+	switch tail, ok := live.Tail(); {
+	case ok && len(tail) <= maxTailBytes:
+		p.Tail = tail
+		return nil, nil
+	case ok && p.hasRoomFor(len(tail)):
+		var blob string
+		if blob, err = putBlob(ctx, store, tail); err == nil {
+			p.Parts, p.Tail = append(p.Parts, Part{Blob: blob, Size: len(tail), IsTail: true}), nil
 		}
+	default:
+		replaced, err = p.save(ctx, store, live)
 	}
+	if err != nil {
+		return nil, err
+	}
+	p.startTail(live)
+	return replaced, nil
+}
+
+func putBlob(ctx context.Context, store backend.Store, content []byte) (name string, _ error) {
+	name = "state/" + rand.Text()
+	if err := store.PutBlob(ctx, name, content, time.Time{}); err != nil {
+		return "", fmt.Errorf("store partition state: %w", err)
+	}
+	return name, nil
+}
+
+func (p *Partition) save(ctx context.Context, store backend.Store, live *core.Partition) (replaced []string, err error) {
 	old := map[string]string{}
 	for _, part := range p.Parts {
-		if part.Blob != "" {
+		if part.IsTail {
+			replaced = append(replaced, part.Blob)
+		} else if part.Blob != "" {
 			old[part.Digest] = part.Blob
 		}
 	}
-	var parts []Part
 	contents, size := slices.Insert(live.Save(), 0, []byte(live.Key())), 0
 	for _, content := range contents {
 		size += len(content)
 	}
-	room := size
+	parts, room := make([]Part, 0, len(contents)), size
 	if size > smallStateBytes {
 		room = inlineBytes
 	}
@@ -129,9 +185,8 @@ func (p *Partition) Update(ctx context.Context, store backend.Store, live *core.
 		part := Part{Digest: kv.Digest(string(content)), Size: len(content)}
 		part.Blob = old[part.Digest]
 		if part.Blob == "" {
-			part.Blob = "state/" + rand.Text()
-			if err := store.PutBlob(ctx, part.Blob, content, time.Time{}); err != nil {
-				return nil, fmt.Errorf("store partition state: %w", err)
+			if part.Blob, err = putBlob(ctx, store, content); err != nil {
+				return nil, err
 			}
 		}
 		delete(old, part.Digest)
