@@ -72,12 +72,12 @@ func (d *deployment) wantNoScan() {
 
 type item = map[string]types.AttributeValue
 
-// items returns the table as its owner sees it.
+// items returns the table as its owner sees it, but for the sweep's sign of life.
 func (d *deployment) items() []item {
 	d.t.Helper()
 	out, err := dynamodb.NewFromConfig(d.owner).Scan(d.ctx, &dynamodb.ScanInput{TableName: &d.settings.Table})
 	d.must(err)
-	return out.Items
+	return slices.DeleteFunc(out.Items, func(it item) bool { return it["pk"].(*types.AttributeValueMemberS).Value == "uptime" })
 }
 
 // worker notes the messages and jobs that it is given. It succeeds, unless fail says otherwise.

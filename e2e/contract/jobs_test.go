@@ -164,8 +164,8 @@ func TestSweep(t *testing.T) {
 				return reply
 			})
 			d.wantSwept(time.Minute, 0)
-			if left := d.items(); len(left) != 1 {
-				d.t.Errorf("the table holds %v, want only the sweep's sign of life", left)
+			if left := d.items(); len(left) > 0 {
+				d.t.Errorf("the table holds %v", left)
 			}
 		},
 		"takes over from a function that died, once its lease is up": func(d *deployment) {
