@@ -110,31 +110,17 @@ func (l *backlog) dump(ctx context.Context, emit func(backend.Item) error) error
 	if err := l.read(ctx); err != nil {
 		return err
 	}
-	after, done := address{}, l.Done
 	finished, err := l.b.finished(ctx, l.store, l.lane)
 	if err != nil {
 		return err
 	}
-	for {
-		p, err := l.readPage(ctx, after, done)
-		if err != nil {
+	return l.each(ctx, func(m queued) error {
+		e, err := l.open(m)
+		if err != nil || e.Barrier != "" || finished(m.Place) {
 			return err
 		}
-		for _, m := range p.messages {
-			done = m.Place
-			e, err := l.open(m)
-			if err == nil && e.Barrier == "" && !finished(m.Place) {
-				err = emit(backend.Item{Scope: l.scope, Message: &backend.QueuedMessage{Lane: l.lane, AcceptedAt: e.acceptedAt(m), Body: e.Body}})
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if !p.more || len(p.parts) == 0 {
-			return nil
-		}
-		after = p.parts[len(p.parts)-1].address
-	}
+		return emit(backend.Item{Scope: l.scope, Message: &backend.QueuedMessage{Lane: l.lane, AcceptedAt: e.acceptedAt(m), Body: e.Body}})
+	})
 }
 
 // fingerprint sums up a set of items, in any order.
