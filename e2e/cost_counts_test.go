@@ -67,8 +67,8 @@ func TestTheCallsOfAnIdleMinute(t *testing.T) {
 	m.Read()
 	m.Pass(time.Minute)
 	wantCounts(t, "an idle minute", m.Read(), `
-deadline: invoked 1, 13 Query
-units: 6.5 read, 0 write, 0 index`)
+deadline: invoked 1, 1 GetItem, 1 PutItem, 13 Query
+units: 7.5 read, 1 write, 0 index`)
 }
 
 func TestSleepingTriggersCostAnEventNothing(t *testing.T) {

@@ -114,6 +114,25 @@ func calculateLaneCeiling(t *testing.T) {
 		byTime, byKey := batch.LaneCeilings()
 		fmt.Printf("  %3d in a request: %4.0f by the evaluator's time, %4.0f by the busiest key\n", perRequest, events*byTime, events*byKey)
 	}
+
+	// A move reads and writes the backlog's head once a second, so this many must be no more than a second's worth.
+	const events = 220
+	m.PauseWork()
+	m.Read()
+	before := m.Usage()
+	for range events {
+		m.emit(m.ignored(1))
+	}
+	m.Skip(15 * time.Second)
+	m.ResumeWork()
+	m.Pass(time.Minute)
+	all := m.Read()
+	equal(t, "the messages left", m.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
+	byMoving, byEvaluating := cost.BacklogCeilings(m.Usage().Since(before))
+	_, byKey := all.LaneCeilings()
+	atOnce, _ := all.Bill.Times(million / events).Dollars()
+	fmt.Printf("    1 in a request, through the backlog: %4.0f by moving, %4.0f by evaluating, %4.0f by the busiest key; %.2f a million at once\n",
+		events*byMoving, events*byEvaluating, events*byKey, atOnce)
 }
 
 func compareSleepers(t *testing.T) {

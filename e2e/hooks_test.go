@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/rand"
 	"net/http"
+	"path"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -67,7 +70,7 @@ func TestAHookIsAnsweredInTimeThoughCallsHang(t *testing.T) {
 }
 
 func TestAFloodOnOneRouteOrHookThrottlesNoOther(t *testing.T) {
-	const scale = 10 // The routes' bursts are then 100, and that of the hooks 125.
+	const scale = 10 // The routes' bursts are then 100, and those of the hooks 125.
 	s := deploy(t, stack.Options{})
 	flooded, quiet := s.Source("flooded", "github"), s.Source("quiet", "github")
 	forged := flooded
@@ -96,4 +99,21 @@ func TestAFloodOnOneRouteOrHookThrottlesNoOther(t *testing.T) {
 	equal(t, "the calls that the flood now costs", len(s.Usage().Since(before).Exchanges), 0)
 	deliver()
 	equal(t, "the alarm's count", s.Counted("HooksRefused"), 0)
+
+	// The flood goes on until the gateway throttles its route, and then moves to made-up addresses.
+	s.PauseWork()
+	for forged.GitHub("push", "forged", []byte(`{}`)).Status != http.StatusTooManyRequests {
+		continue
+	}
+	for range 20 {
+		s.As("").Post(strings.TrimSuffix(forged.URL, path.Base(forged.URL))+rand.Text(), `{}`).Want(http.StatusTooManyRequests)
+	}
+	quiet.GitHub("push", "two", []byte(`{}`)).Want(http.StatusAccepted)
+	quiet.URL = s.Outputs["Url"] + "/hooks/default/" + path.Base(quiet.URL) // The first release gave out this form.
+	quiet.GitHub("push", "three", []byte(`{}`)).Want(http.StatusAccepted)
+	before = s.Usage()
+	s.ResumeWork()
+	s.Settle()
+	equal(t, "the jobs that note a gap", s.Usage().Since(before).Calls("SendMessageBatch"), 1)
+	equal(t, "the gaps", bytes.Count(s.Log(), []byte("a delivery was refused")), 1)
 }

@@ -39,14 +39,15 @@ type Options struct {
 
 // Backend is one deployment's storage. It is safe for concurrent use.
 type Backend struct {
-	settings Settings
-	clock    backend.Clock
-	log      *slog.Logger
-	queueOf  func(kind string) Queue
-	lanes    []string
-	finished func(context.Context, backend.Store, string) (func(backend.Place) bool, error)
-	pause    pauseState
-	traffic  traffic
+	settings  Settings
+	clock     backend.Clock
+	log       *slog.Logger
+	queueOf   func(kind string) Queue
+	lanes     []string
+	finished  func(context.Context, backend.Store, string) (func(backend.Place) bool, error)
+	pause     pauseState
+	traffic   traffic
+	shortcuts shortcuts
 	// redeployments is nil until they have been read.
 	redeployments atomic.Pointer[[]backend.Outage]
 
@@ -75,6 +76,7 @@ func New(cfg sdk.Config, s Settings, o Options) *Backend {
 		lanes:     o.Lanes,
 		finished:  o.Finished,
 		traffic:   traffic{lanes: map[address]*laneLoad{}},
+		shortcuts: shortcuts{lanes: map[address]shortcut{}},
 		sqs:       sqs.NewFromConfig(cfg),
 		s3:        s3.NewFromConfig(cfg, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true }),
 		scheduler: scheduler.NewFromConfig(cfg),

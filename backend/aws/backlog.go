@@ -23,7 +23,7 @@ import (
 // A backlog is a head item and parts, each of which holds one batch. The rules are:
 //
 //   - While the head exists, every message of the lane is moved, so none overtakes the backlog.
-//   - A batch is stored as a part, then recorded in the head, and only then deleted from SQS.
+//   - A batch is stored as a part, then recorded in the head, and only then deleted from SQS (move.go has a shortcut).
 //   - A part is deleted once the head has its messages as finished. The head is deleted last, under a version check.
 //   - Parts may overlap, or outlive their head after a crash. They then repeat messages, which a lane may do.
 const (

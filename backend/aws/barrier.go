@@ -26,10 +26,16 @@ const (
 	barrierPoll     = 100 * time.Millisecond
 )
 
+func (m queued) barrier() string {
+	e, _ := decodeEnvelope(m.Body) // One that cannot be read is no barrier.
+	return e.Barrier
+}
+
+// lastBarrier returns the name of an export.
 func lastBarrier(batch []queued) (id string) {
 	for _, m := range batch {
-		if e, _ := decodeEnvelope(m.Body); e.Barrier != "" && e.Barrier != overflowBarrier {
-			id = e.Barrier
+		if name := m.barrier(); name != "" && name != overflowBarrier {
+			id = name
 		}
 	}
 	return id

@@ -65,6 +65,7 @@ func withCallPolicy(cfg sdk.Config) sdk.Config {
 			WithDialerOptions(func(d *net.Dialer) { d.Timeout = connectTimeout }).
 			WithTransportOptions(func(t *http.Transport) {
 				t.TLSHandshakeTimeout, t.ResponseHeaderTimeout = connectTimeout, answerTimeout
+				t.MaxIdleConnsPerHost = objectsAtOnce
 			})
 	}
 	return cfg

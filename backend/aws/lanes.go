@@ -72,13 +72,7 @@ func handleSideBySide(invocation, work context.Context, groups []*group, h backe
 	for _, g := range groups {
 		running.Add(1)
 		releasing.Go(func() {
-			err := g.load(work, h)
-			g.isDeferred = err == nil && g.prompts && g.isSuspect()
-			if err != nil {
-				g.conclude(invocation, err)
-			} else if !g.isDeferred {
-				g.handle(invocation, work, h)
-			}
+			g.begin(invocation, work, h)
 			running.Done()
 			<-patience.Done()
 			if len(groups) > 1 && errors.Is(patience.Err(), context.DeadlineExceeded) {
@@ -123,13 +117,36 @@ type group struct {
 	items map[address]item
 	// isDeferred says that the group waits for the others of its batch.
 	isDeferred bool
+	// uncounted is how many messages this process has moved by its last shortcut.
+	uncounted int
 
 	// SQS may delete the first records, up to finished, and has deleted those up to released. The others come again after pause.
 	finished, released int
 	pause              time.Duration
 }
 
-func (g *group) load(ctx context.Context, h backend.Handler) (err error) {
+// begin handles the group, unless it has to be deferred.
+func (g *group) begin(invocation, work context.Context, h backend.Handler) {
+	var moved bool
+	err := g.identify()
+	if err == nil {
+		moved, err = g.moveByShortcut(work)
+	}
+	if err == nil && !moved {
+		err = g.load(work, h)
+	}
+	switch {
+	case err != nil || moved:
+		g.conclude(invocation, err)
+	case g.prompts && g.isSuspect():
+		g.isDeferred = true
+	default:
+		g.handle(invocation, work, h)
+	}
+}
+
+// identify finds the lane that the records belong to.
+func (g *group) identify() error {
 	named := slices.ContainsFunc(g.records, func(r events.SQSMessage) bool {
 		e, _ := decodeEnvelope(r.Body) // One of another format may still name its lane.
 		g.scope, g.lane = string(e.Scope), string(e.Lane)
@@ -139,6 +156,10 @@ func (g *group) load(ctx context.Context, h backend.Handler) (err error) {
 	if !named {
 		return fmt.Errorf("message %s is not in the group of any lane", g.records[0].MessageId)
 	}
+	return nil
+}
+
+func (g *group) load(ctx context.Context, h backend.Handler) error {
 	head, outage := g.address(backlogHead), recordAddress(g.scope, outageKey)
 	items, err := g.b.getTogether(ctx, []address{head, outage, pauseMarker}, g.firstReads(h))
 	if err != nil {
@@ -146,6 +167,9 @@ func (g *group) load(ctx context.Context, h backend.Handler) (err error) {
 	}
 	g.items, g.paused = items, items[pauseMarker].live(g.b.now())
 	if g.outages, err = outagesIn(items[outage]); err != nil {
+		return err
+	}
+	if g.outages, err = g.b.withRedeployments(ctx, g.outages); err != nil {
 		return err
 	}
 	return g.setHead(items[head])
@@ -198,7 +222,12 @@ func (g *group) take(invocation, work context.Context, h backend.Handler) (finis
 
 	ctx, cancel := detached(invocation)
 	defer cancel()
+	isBehind := g.isBehind(batch) && !g.paused
 	began, err := g.add(ctx, batch[finished:], func() {
+		g.Waiting += g.uncounted
+		if isBehind {
+			g.Overflow.extend(g.b.now())
+		}
 		if failed {
 			g.countFailure()
 		}
@@ -209,6 +238,9 @@ func (g *group) take(invocation, work context.Context, h backend.Handler) (finis
 	if err != nil {
 		return finished, errors.Join(failure, fmt.Errorf("move to backlog: %w", err))
 	}
+	if isBehind {
+		g.openShortcut()
+	}
 	if (began || g.isRepeat()) && !g.paused { // An earlier try may have begun the backlog and died.
 		err = g.prompt(ctx)
 	}
@@ -218,8 +250,10 @@ func (g *group) take(invocation, work context.Context, h backend.Handler) (finis
 func (g *group) isRepeat() bool { return receipts(g.records[0]) > 1 }
 
 // mustMove reports whether a batch is behind, or may be what has made the function crash.
-func (g *group) mustMove(batch []queued) bool {
-	return g.isRepeat() || len(batch) >= maxSQSBatch/2 && g.b.now()-batch[0].Sent >= behindAfter.Milliseconds()
+func (g *group) mustMove(batch []queued) bool { return g.isRepeat() || g.isBehind(batch) }
+
+func (g *group) isBehind(batch []queued) bool {
+	return len(batch) >= maxSQSBatch/2 && g.b.now()-batch[0].Sent >= behindAfter.Milliseconds()
 }
 
 func (g *group) queued() (batch []queued, err error) {

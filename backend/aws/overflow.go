@@ -21,7 +21,7 @@ import (
 	"github.com/rouse/rouse/backend"
 )
 
-// One group of the queue takes 300 sends a second, and its messages move to the backlog more slowly than that.
+// One group of the queue takes 300 sends a second, and its messages move to the backlog a little more slowly.
 // A sender that cannot be pushed back then writes to the lane's overflow: one object for each message, named by
 // the time. S3 takes at least 3,500 such writes a second, lists them in order, and uses none of the table's capacity.
 //
@@ -43,7 +43,7 @@ const (
 	// overflowBarrier stands in place of an export's name.
 	overflowBarrier = "overflow"
 
-	overflowPage, objectsAtOnce = 200, 16
+	overflowPage, objectsAtOnce = 200, 32
 )
 
 // overflow is the part of a backlog's head that describes its overflow. It is zero while there is none.
@@ -58,6 +58,13 @@ type overflow struct {
 
 func (o overflow) isOpen() bool { return o.Prefix != "" }
 
+func (o *overflow) extend(now int64) {
+	if !o.isOpen() {
+		o.Prefix = overflowPrefix + rand.Text() + "/"
+	}
+	o.Until = max(o.Until, now+overflowLease.Milliseconds())
+}
+
 // openOverflow makes sure that l.Overflow takes writes for a while.
 func (l *backlog) openOverflow(ctx context.Context) error {
 	ctx = unpaused(ctx) // An export does not stop the intake.
@@ -70,14 +77,11 @@ func (l *backlog) openOverflow(ctx context.Context) error {
 		if began = !l.exists(); began {
 			l.Oldest = now
 		}
-		if l.Overflow.Until-now > overflowLease.Milliseconds()/2 {
-			return false
+		isShort := l.Overflow.Until-now <= overflowLease.Milliseconds()/2
+		if isShort {
+			l.Overflow.extend(now)
 		}
-		if !l.Overflow.isOpen() {
-			l.Overflow.Prefix = overflowPrefix + rand.Text() + "/"
-		}
-		l.Overflow.Until = now + overflowLease.Milliseconds()
-		return true
+		return isShort
 	})
 	if err == nil && began {
 		_ = l.prompt(ctx) // The sweep sends one too.

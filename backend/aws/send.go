@@ -19,6 +19,8 @@ import (
 const (
 	// throttlesBeforeOverflow lets a short burst through SQS, since an overflow makes its lane some seconds late.
 	throttlesBeforeOverflow = 3
+	// overflowLag is a wait in SQS which shows that not even moving keeps up.
+	overflowLag = behindAfter + 5*time.Second
 
 	// A yielding sender is refused if the backlog is this long, or if messages wait this long in SQS even to be moved.
 	maxBacklog = 100_000
@@ -60,7 +62,7 @@ func (l *backlog) insist(ctx context.Context, e envelope, load laneLoad) error {
 	if now := l.b.now(); now < load.overflow.Until {
 		return l.b.putOverflow(ctx, load.overflow, now, e)
 	}
-	if load.lag < behindAfter {
+	if load.lag < overflowLag {
 		if err := l.b.offer(ctx, e, throttlesBeforeOverflow); !errors.Is(err, backend.ErrBusy) {
 			return err
 		}

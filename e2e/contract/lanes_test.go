@@ -199,6 +199,24 @@ func TestLanes(t *testing.T) {
 			d.wantCalls("SendMessage", before+9)
 			d.wantCalls("s3 PUT", 6)
 		},
+		"a lane that is behind moves most batches with one call, and loses none": func(d *deployment) {
+			var want []string
+			for i := range 35 {
+				want = append(want, fmt.Sprint(i))
+			}
+			d.send("main", want...)
+			d.clock.Advance(15 * time.Second)
+			w := &worker{}
+			d.inject("SendMessage", 1, denied) // With no prompt, only moves are counted, and the sweep has to find them.
+			d.invoke(d.ctx, d.settings.LaneQueue, d.receive(d.settings.LaneQueue), w)
+			before := len(d.passed("dynamodb"))
+			for range 3 {
+				d.invoke(d.ctx, d.settings.LaneQueue, d.receive(d.settings.LaneQueue), w)
+			}
+			d.wantCalls("dynamodb", before+3)
+			d.work(time.Minute, w)
+			d.wantInTime(w, want...)
+		},
 		"a send that fails says so": func(d *deployment) {
 			d.inject("SendMessage", 1, denied)
 			d.wantOutage(d.store.Send(d.ctx, "main", nil))
