@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rouse/rouse/e2e/cost"
+	"github.com/rouse/rouse/e2e/stack"
 	"github.com/rouse/rouse/internal/testing/testkit"
 )
 
@@ -115,8 +116,21 @@ func calculateLaneCeiling(t *testing.T) {
 		fmt.Printf("  %3d in a request: %4.0f by the evaluator's time, %4.0f by the busiest key\n", perRequest, events*byTime, events*byKey)
 	}
 
-	// A move reads and writes the backlog's head once a second, so this many must be no more than a second's worth.
-	const events = 220
+	// A move uses the backlog's head once a second, and the clock stands still. So moves are counted over no more than a second's worth.
+	const second, long = 220, 1000
+	_, usage := m.fallBehind(second)
+	byMoving, _ := cost.BacklogCeilings(usage)
+	all, usage := m.fallBehind(long)
+	_, byEvaluating := cost.BacklogCeilings(usage)
+	_, byKey := all.LaneCeilings()
+	atOnce, _ := all.Bill.Times(million / long).Dollars()
+	fmt.Printf("    1 in a request, through the backlog: %4.0f by moving, %4.0f by evaluating, %4.0f by the busiest key; %.2f a million at once\n",
+		second*byMoving, long*byEvaluating, long*byKey, atOnce)
+}
+
+// fallBehind has so many single events go through the backlog, from its start to its end.
+func (m *metered) fallBehind(events int) (cost.Reading, stack.Usage) {
+	m.t.Helper()
 	m.PauseWork()
 	m.Read()
 	before := m.Usage()
@@ -126,13 +140,9 @@ func calculateLaneCeiling(t *testing.T) {
 	m.Skip(15 * time.Second)
 	m.ResumeWork()
 	m.Pass(time.Minute)
-	all := m.Read()
-	equal(t, "the messages left", m.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
-	byMoving, byEvaluating := cost.BacklogCeilings(m.Usage().Since(before))
-	_, byKey := all.LaneCeilings()
-	atOnce, _ := all.Bill.Times(million / events).Dollars()
-	fmt.Printf("    1 in a request, through the backlog: %4.0f by moving, %4.0f by evaluating, %4.0f by the busiest key; %.2f a million at once\n",
-		events*byMoving, events*byEvaluating, events*byKey, atOnce)
+	reading, usage := m.Read(), m.Usage().Since(before)
+	equal(m.t, "the messages left", m.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
+	return reading, usage
 }
 
 func compareSleepers(t *testing.T) {

@@ -40,6 +40,14 @@ func (d *deployment) wantInTime(w *worker, want ...string) {
 	}
 }
 
+// wantNothingLeft allows for the sweep's sign of life, which an export leaves too.
+func (d *deployment) wantNothingLeft() {
+	d.t.Helper()
+	if left, err := d.dump(nil); left > 0 || len(d.items()) > 1 || err != nil {
+		d.t.Errorf("the table still holds %v: %v", d.items(), err)
+	}
+}
+
 func failOn(bad string, how func(context.Context) error) *worker {
 	return &worker{fail: func(ctx context.Context, name string) error {
 		if name == bad {
@@ -109,9 +117,7 @@ func TestLanes(t *testing.T) {
 				d.work(0, failOn("bad", refusing))
 			}
 			d.wantWork(time.Second, want...)
-			if left, err := d.dump(nil); len(d.items())+left > 0 || err != nil {
-				d.t.Errorf("the table still holds %v: %v", d.items(), err)
-			}
+			d.wantNothingLeft()
 		},
 		"the sweep replaces a lost prompt": func(d *deployment) {
 			d.send("main", "bad")
@@ -152,9 +158,7 @@ func TestLanes(t *testing.T) {
 			d.overflow("fifth")
 			d.wantWork(time.Second) // A write from before the first could still be under way.
 			d.wantInTime(&worker{}, "first", "second", "third", "fourth", "fifth")
-			if left, err := d.dump(nil); len(d.items())+left > 0 || err != nil {
-				d.t.Errorf("the table still holds %v: %v", d.items(), err)
-			}
+			d.wantNothingLeft()
 			d.wantCalls("s3 DELETE", 3)
 		},
 		"an overflow that fails in part goes on from there, however it is listed": func(d *deployment) {
