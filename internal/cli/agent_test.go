@@ -5,6 +5,7 @@ package cli_test
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,14 +148,21 @@ func TestAConversationIsWokenByEachServiceThatItHasUsed(t *testing.T) {
 	c.tools.OK("wait", c.hooked(`{"event": "here"}`))
 	c.tools.OK("wait", c.hooked(`{"event": "here.later"}`))
 	s := binary.NewUser(t).Serve()
-	moved := c
-	moved.User = c.With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+s.Token)
-	mcptest.Client{}.Start(t, moved.Command("mcp", "--agent", "claude", "--mutations", "allow")).OK("wait", c.hooked(`{"event": "there"}`))
+	moveTo := func(token, event string) conversation {
+		moved := c
+		moved.User = c.With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+token)
+		mcptest.Client{}.Start(t, moved.Command("mcp", "--agent", "claude", "--mutations", "allow")).OK("wait", c.hooked(`{"event": "`+event+`"}`))
+		return moved
+	}
+	moved := moveTo(s.Token, "there")
+	tenant := moveTo(s.Call(http.StatusCreated, http.MethodPost, "/v1/tokens", `{"scope": "acme", "owner": "ann"}`).Get("token").Str, "tenant")
 	c.event("SessionEnd", "").OK("agent", "hook", "claude")
-	c.OK("emit", "here")
-	moved.OK("emit", "there")
-	c.awaitWakes(`["delivered"]`)
-	moved.awaitWakes(`["delivered"]`)
+	for event, at := range map[string]conversation{"here": c, "there": moved, "tenant": tenant} {
+		at.OK("emit", event)
+	}
+	for _, at := range []conversation{c, moved, tenant} {
+		at.awaitWakes(`["delivered"]`)
+	}
 
 	// The login service has the token of the other one.
 	killAll(t, " agent courier claude "+c.id)
@@ -162,7 +170,7 @@ func TestAConversationIsWokenByEachServiceThatItHasUsed(t *testing.T) {
 	login := moved.Start("agent", "serve")
 	defer login.Stop()
 	c.awaitWakes(`["delivered","delivered"]`)
-	equal(t, "resumes", strings.Count(c.Read("resumes"), c.id), 3)
+	equal(t, "resumes", strings.Count(c.Read("resumes"), c.id), 4)
 }
 
 func TestTheLoginServiceWakesAConversationAfterAReboot(t *testing.T) {

@@ -27,8 +27,21 @@ const (
 	lockPatience = 2 * time.Second
 )
 
+// courierLock is held by the courier that has this process's token. Another token can stand for another scope, or replace one that is lost.
 func (r record) courierLock(at address) *flock.Flock {
-	return flock.New(r.file("courier-" + kv.Digest(at.variables()...) + ".lock"))
+	return flock.New(r.file("courier-" + kv.Digest(append(at.variables(), os.Getenv("ROUSE_TOKEN"))...) + ".lock"))
+}
+
+// presence is shared by all the couriers for a service.
+func (r record) presence(at address) *flock.Flock {
+	return flock.New(r.file("couriers-" + kv.Digest(at.variables()...) + ".lock"))
+}
+
+func (r record) hasCourier(at address) bool {
+	probe := r.presence(at)
+	defer probe.Close()
+	free, err := probe.TryLock()
+	return !free && err == nil
 }
 
 // isHeld reports whether a process has a lock.
@@ -103,7 +116,8 @@ func runCourier(ctx context.Context, a *kit.App, r record) (err error) {
 	if c.service, err = follow(ctx, a, r.exists); err != nil {
 		return err
 	}
-	c.service.Runtime, c.service.Target = r.program.runtime(), r.id
+	target := r.target()
+	c.service.Runtime, c.service.TargetKind, c.service.Target = target.Runtime, target.Kind, target.ID
 	go func() {
 		defer stop()
 		for client.Sleep(ctx, time.Second) {
@@ -112,6 +126,11 @@ func runCourier(ctx context.Context, a *kit.App, r record) (err error) {
 			}
 		}
 	}()
+	presence := r.presence(c.at)
+	defer presence.Close()
+	if err := presence.RLock(); err != nil {
+		return err
+	}
 	lock := r.courierLock(c.at)
 	defer lock.Close()
 	// Whoever marks the conversation as asleep does so before trying the lock. So either they find it free, or this sees the mark.

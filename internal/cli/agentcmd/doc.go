@@ -4,9 +4,10 @@
 //
 //   - A hook, which the program runs, records the conversation's folder and permissions, and whether it is open.
 //   - "rouse mcp" makes the conversation the target of its triggers, and starts its courier. So does "rouse trigger" in its shell.
-//   - The courier claims the conversation's wakes; each service that it has used has its own. It offers each to the open conversation, or else resumes the
+//   - The courier claims the conversation's wakes. It offers each to the open conversation, or else resumes the
 //     closed one, and acknowledges it once the model has answered. It keeps the agent's environment in memory,
 //     so that no key is written down, and ends when nothing is left to wait for.
+//     There is one for each service and token that the conversation has used.
 //   - A listener, which an open conversation runs, takes the offer and hands it to the program.
 //   - The login service keeps Rouse running, and starts the couriers again after a reboot.
 //

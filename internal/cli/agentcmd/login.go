@@ -117,9 +117,11 @@ func (p *program) sweep(ctx context.Context, a *kit.App, service client.Sender) 
 	idle := slices.DeleteFunc(records, func(r record) bool {
 		c, _ := r.read()
 		for _, s := range c.Services {
-			if s.Asleep && s.address == own {
+			switch {
+			case !s.Asleep || r.hasCourier(s.address):
+			case s.address == own:
 				err = errors.Join(err, r.ensureCourier(own))
-			} else if s.Asleep {
+			default:
 				err = errors.Join(err, r.ensureCourier(s.address, "ROUSE_TOKEN=", kit.DatabaseVariable+"="))
 			}
 		}

@@ -25,6 +25,9 @@ func addressOf(ctx context.Context, a *kit.App) (address, error) {
 	at := address{URL: t.URL, Scope: a.ActingScope()}
 	switch {
 	case t.URL != "":
+		// A sign-in can name the scope. Any error is the caller's to meet.
+		c, _, _ := a.Reach(*t)
+		at.Scope = c.Scope
 	case kit.IsDatabase(t.Data):
 		at.Data = t.Data
 	default:
