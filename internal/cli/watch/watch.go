@@ -31,8 +31,8 @@ const (
 type Watcher struct {
 	// Connect is asked before each request, since a restart can move a local service.
 	Connect func() (client.Client, error)
-	// Runtime, Trigger and Target say which wakes are wanted, as in a wake.ClaimRequest. Each may be empty.
-	Runtime, Trigger, Target string
+	// Runtime, Trigger, Target and TargetKind say which wakes are wanted, as in a wake.ClaimRequest. Each may be empty.
+	Runtime, Trigger, Target, TargetKind string
 	// Count, unless zero, is after how many wakes to stop.
 	Count uint
 	// Concurrency is how many wakes Claim may have in hand at once. Zero means one.
@@ -46,7 +46,7 @@ type Watcher struct {
 func (w *Watcher) wants(handled uint) bool { return w.Count == 0 || handled < w.Count }
 
 func (w *Watcher) request() wake.ClaimRequest {
-	return wake.ClaimRequest{Runtime: w.Runtime, TriggerID: w.Trigger, Target: w.Target}
+	return wake.ClaimRequest{Runtime: w.Runtime, TriggerID: w.Trigger, Target: w.Target, TargetKind: w.TargetKind}
 }
 
 // Do implements client.Sender. It sends a request until the service gives a lasting answer, or ctx ends.
