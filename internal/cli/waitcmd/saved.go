@@ -19,6 +19,7 @@ import (
 	"github.com/rouse/rouse/internal/cli/localwatch"
 	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/service/wait"
+	"github.com/rouse/rouse/internal/transport/client"
 )
 
 const detachedFlag = "detached"
@@ -64,6 +65,20 @@ func (f files) hasDetachedProcess() bool {
 	defer probe.Close()
 	free, err := probe.TryRLock()
 	return !free && err == nil
+}
+
+// whileSaved returns a context that ends once the wait's record is gone. Nothing else ends a detached process whose service never comes back.
+func (f files) whileSaved(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := context.WithCancel(ctx)
+	go func() {
+		defer stop()
+		for client.Sleep(ctx, time.Second) {
+			if _, err := os.Stat(f.record()); errors.Is(err, fs.ErrNotExist) {
+				return
+			}
+		}
+	}()
+	return ctx, stop
 }
 
 func (f files) remove() {

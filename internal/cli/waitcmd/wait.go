@@ -158,6 +158,9 @@ func attach(ctx context.Context, a *kit.App, id string, detached bool) (err erro
 		if _, err := presence.TryLockContext(brief, takeOverInterval); errors.Is(err, context.DeadlineExceeded) {
 			return nil
 		}
+		var stop context.CancelFunc
+		ctx, stop = w.files.whileSaved(ctx)
+		defer stop()
 	}
 	if w.service, err = connect(ctx, a, w.Data); err != nil {
 		return unlessInterrupted(ctx, err)
