@@ -10,7 +10,7 @@ import (
 // FirstReads is backend.Prefetcher's. It names the records of the first Get in run.load.
 func (e *Evaluator) FirstReads(scope string, messages []backend.Message) []backend.Key {
 	if !e.states.has(scope) {
-		return []backend.Key{lane.CheckpointKey(), redoKey()}
+		return []backend.Key{lane.CheckpointKey(), lane.RedoKey()}
 	}
 	r := e.newRun(scope, nil)
 	r.messages = messages
