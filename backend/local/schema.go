@@ -95,6 +95,13 @@ CREATE TABLE IF NOT EXISTS outages (
 ) STRICT;
 `
 
+// firstOutage stands for the time since a database of version 1, which kept no heartbeat, last showed a sign of life.
+// Its first start ends it. With no job or message there is no deadline, and so no need.
+const firstOutage = `
+INSERT OR IGNORE INTO outages (began, ended)
+SELECT at, 0 FROM (SELECT added AS at FROM jobs UNION ALL SELECT accepted FROM messages) ORDER BY at DESC LIMIT 1;
+`
+
 // unexpired is the condition on a record or blob, given the time as parameter 1. The plus signs
 // hide it from the partial index, for whose sake SQLite would compile a statement anew whenever the time has changed.
 const unexpired = `(+expires = 0 OR +expires > ?1)`
@@ -182,7 +189,7 @@ func prepareDatabase(db driver.Connector, mustExist bool) (queue string, err err
 	}
 	// Version 2 adds a table, and has records that an older Rouse would misread.
 	if version < 2 {
-		script += `BEGIN IMMEDIATE; ` + outagesSchema + `PRAGMA user_version = 2; COMMIT;`
+		script += `BEGIN IMMEDIATE; ` + outagesSchema + firstOutage + `PRAGMA user_version = 2; COMMIT;`
 	}
 	if err := c.exec(script); err != nil {
 		return "", fmt.Errorf("set up %s: %w", databaseFile, err)

@@ -116,3 +116,14 @@ func TestASleepIsAnOutage(t *testing.T) {
 	f.at(3600) // It wakes at the true time.
 	f.want(b, [2]int{0, 3600})
 }
+
+func TestADatabaseWithNoHeartbeatHasBeenDownSinceItsLastWork(t *testing.T) {
+	f := newFolder(t, longAgo)
+	old := f.open()
+	f.at(10)
+	f.check(old.Scope("s").Commit(t.Context(), backend.Commit{Jobs: []backend.Job{{ID: "deadline", At: longAgo.Add(time.Hour)}}}))
+	f.check(old.Close())
+	execSQL(t, f.dir, `DROP TABLE outages; PRAGMA user_version = 1`)
+	f.at(100)
+	f.want(f.open(), [2]int{10, 100})
+}
