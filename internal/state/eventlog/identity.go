@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -97,20 +96,16 @@ func (w *Writer) hasGenerated(ctx context.Context, e lane.Event) (bool, error) {
 // positionOf returns the position of the event with a sender's ID, if the log would take another for a copy of it.
 func positionOf(ctx context.Context, from kv.Reader, source, id string) (position uint64, ok bool, err error) {
 	e := lane.Event{ID: id, Source: source}
-	records, err := from.Get(ctx, identityKey(e), digestKey(e))
-	if err != nil {
-		return 0, false, fmt.Errorf("read %s: %w", identities, err)
-	}
-	for _, stored := range records {
-		if stored.Version != backend.Absent {
-			position, err = kv.Decode[uint64](stored)
-			return position, true, err
+	for _, key := range []backend.Key{identityKey(e), digestKey(e)} {
+		position, version, err := kv.Get[uint64](ctx, from, key)
+		if err != nil || version != backend.Absent {
+			return position, err == nil, err
 		}
 	}
 	return 0, false, nil
 }
 
-// LoggedAt returns when the event with a sender's ID arrived, if the log would take another for a copy of it. It makes one call.
+// LoggedAt returns when the event with a sender's ID arrived, if the log would take another for a copy of it.
 func LoggedAt(ctx context.Context, records kv.Reader, source, id string) (at time.Time, ok bool, err error) {
 	position, ok, err := positionOf(ctx, records, source, id)
 	return kv.Instant(int64(position >> counterBits)), ok, err
