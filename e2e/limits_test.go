@@ -2,8 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -144,13 +144,43 @@ func TestWebhooksAboveTheLimitsOfSQSAreAllEvaluatedInOrder(t *testing.T) {
 	acceptance.WantWoken(t, otherAgent, "ping-1")
 	s.Pass(30 * time.Second)
 	acceptance.WantWoken(t, agent, "started-0")
-	var logged []string
-	for _, e := range s.Items("/v1/events?name=finished") {
-		logged = slices.Insert(logged, 0, e.Get("eventId").Str)
-	}
-	equal(t, "the order of the log", strings.Join(logged, " "), strings.Join(sent, " "))
+	equal(t, "the order of the log", finishedInLog(s), strings.Join(sent, " "))
 	equal(t, "the messages queued in the end", s.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
 	equal(t, "the alarms' counts", s.Counted("HooksRefused")+s.Counted("LanesStuck"), 0)
+}
+
+func TestALaneThatIsBehindAndOverflowsSurvivesEveryFault(t *testing.T) {
+	const groupSends, rounds, perRound = 25, 2, 35
+	s := deploy(t, stack.Options{})
+	hub := s.Source("hub", "standard-webhooks")
+	s.PauseWork()
+	s.Limit(stack.Limits{GroupSends: groupSends})
+	var sent []string
+	for job := 1; job <= rounds*perRound; job++ {
+		sent = append(sent, fmt.Sprint("finished-", job))
+		hub.Standard(sent[job-1], s.Now(), []byte(acceptance.Job("finished", job))).Want(http.StatusAccepted)
+		if job%perRound == 0 {
+			s.Skip(15 * time.Second)
+		}
+	}
+	x := &chaos{random: rand.New(rand.NewPCG(*firstSeed, 1)), counts: map[string]int{}}
+	s.Intercept(x.answer)
+	s.Repeat(x.again)
+	s.ResumeWork()
+	s.Pass(10 * time.Minute)
+	s.Intercept(nil)
+	s.Repeat(nil)
+	s.Pass(5 * time.Minute)
+	equal(t, "the log", finishedInLog(s), strings.Join(sent, " "))
+	equal(t, "the messages queued in the end", s.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
+}
+
+func finishedInLog(s *stack.Stack) string {
+	var ids []string
+	for _, e := range s.Items("/v1/events?name=finished&order=oldest") {
+		ids = append(ids, e.Get("eventId").Str)
+	}
+	return strings.Join(ids, " ")
 }
 
 func TestAMessageThatKillsTheEvaluatorIsParkedAlone(t *testing.T) {
