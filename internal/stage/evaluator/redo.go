@@ -32,8 +32,6 @@ const (
 	untriedAfter = time.Minute
 )
 
-func redoKey() backend.Key { return lane.RedoKey() }
-
 // redo is a commit whose first write, the checkpoint's, is the only one with a condition. It is stored as a line of JSON, followed by the values
 // of the writes and the bodies of the jobs as they are, which deflate far better than base64.
 type redo struct {
