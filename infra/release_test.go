@@ -153,7 +153,7 @@ func TestAppsInTypeScript(t *testing.T) {
 		t.Skip("this is `make check-dist-aws`")
 	}
 	m := newTeam(t)
-	m.run("npx", "cdk", "synth", "--quiet")
+	m.run("npx", "cdk", "synth", "--quiet", "--strict")
 	made := m.read("cdk.out", "releases")
 	equal(t, "the callers", made.setting("ROUSE_IAM_CALLERS"), map[string]string{"api": `[{"arn":"<ReleaseRole>","scope":"default"}]`})
 	equal(t, "the waker's rights", made.holders("states:")["waker"], []grant{

@@ -138,6 +138,7 @@ export class Rouse extends Construct {
         IamCallers: list(this.callers),
       },
     });
+    cdk.Validations.of(cdk.Stack.of(this)).acknowledge({ id: 'CloudFormation-Validate::W8003', reason: 'Props make conditions constant.' });
     for (const name of Object.keys(declared.Outputs)) {
       this.template.getOutput(name).overrideLogicalId((props.outputPrefix ?? '') + name);
     }

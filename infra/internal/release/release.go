@@ -73,7 +73,7 @@ func write(props infra.Props, dir, file string) error {
 
 func addStack(app awscdk.App, props infra.Props) error {
 	stack := awscdk.NewStack(app, jsii.String(stackName), &awscdk.StackProps{
-		Description: jsii.String("Rouse wakes agents when their conditions are met"),
+		// It has no description, which would become that of a stack that includes it.
 		// The bucket's name becomes an Fn::Sub of the parameter, so the account need not be bootstrapped.
 		Synthesizer: awscdk.NewCliCredentialsStackSynthesizer(&awscdk.CliCredentialsStackSynthesizerProps{FileAssetsBucketName: jsii.String("${" + bucketParameter + "}")}),
 	})
