@@ -38,6 +38,9 @@ var (
 	smokeGates   = flag.Int("smoke.gates", 0, "run so many release gates, the acceptance scenarios and the doctor; the default is a short run")
 )
 
+// newAccountConcurrency is all the executions that a new account may have at once.
+const newAccountConcurrency = 10
+
 // metricsLag is how long CloudWatch is given to count a minute's use.
 const metricsLag = 4 * time.Minute
 
@@ -52,7 +55,13 @@ type smoked struct {
 
 func smokeOnStandIn(t *testing.T) smoked {
 	var deployed *template.Template
-	s := deploy(t, stack.Options{RealTime: true, Template: withServices.Template, Edit: func(blueprint *template.Template) { deployed = blueprint }})
+	s := deploy(t, stack.Options{RealTime: true, Template: withServices.Template, Edit: func(blueprint *template.Template) {
+		deployed = blueprint
+		for _, id := range blueprint.OfType("AWS::Lambda::EventSourceMapping") {
+			blueprint.Resources[id].Properties["ScalingConfig"] = map[string]any{"MaximumConcurrency": 2} // As `make smoke` has it.
+		}
+	}})
+	s.Limit(stack.Limits{GroupSends: stack.GroupSends, Routes: 1, Concurrency: newAccountConcurrency})
 	s.AddBus(busARN)
 	fmt.Println("This is the stand-in: its times say nothing of AWS's, and its bill is worked out from the functions' calls.")
 	sign := func(r *http.Request, body []byte) error { return stack.Sign(r, body, stack.Role("admin"), time.Now()) }

@@ -69,6 +69,7 @@ func (s Stage) smokeProps(ctx context.Context) (infra.Props, error) {
 	bus := arn.ARN{Partition: self.Partition, Service: "events", Region: s.AWS.Region, AccountID: self.AccountID, Resource: "event-bus/default"}.String()
 	return infra.Props{
 		Stage: s.Name, Throwaway: true, NoConsole: true,
+		MaxConcurrency:  2, // A new account may allow only ten executions at once.
 		IAMCallers:      []infra.IAMCaller{{ARN: self.String(), Operator: true}},
 		GrantedRuntimes: []infra.GrantedRuntime{{Name: "bus", ARN: bus, Scopes: []string{"acme"}}},
 		Subscriptions:   []infra.Subscription{{Name: "bus", Scope: "acme", BusARN: bus, Pattern: SmokePattern}},

@@ -35,14 +35,15 @@ func (v *visit) RoundTrip(request *http.Request) (_ *http.Response, err error) {
 		if err != nil || !isThrottled(response) || try == throttledTries {
 			return response, err
 		}
+		v.t.Logf("the gateway answered %s with a %d, so it is sent again", request.URL.Path, response.StatusCode)
 		response.Body.Close()
 		time.Sleep(time.Duration(try) * pollEvery)
 	}
 }
 
-// isThrottled relies on Rouse's own refusals being problem documents.
+// isThrottled relies on Rouse's own refusals being problem documents. The gateway reports Lambda's throttling as a 5xx.
 func isThrottled(r *http.Response) bool {
-	return (r.StatusCode == http.StatusTooManyRequests || r.StatusCode == http.StatusServiceUnavailable) && r.Header.Get("Content-Type") != "application/problem+json"
+	return (r.StatusCode == http.StatusTooManyRequests || r.StatusCode >= http.StatusInternalServerError) && r.Header.Get("Content-Type") != "application/problem+json"
 }
 
 // send puts the operator's requests, and the tokens that they make, in the visit's own scopes.
