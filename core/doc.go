@@ -11,8 +11,8 @@
 // A partition holds a stream of events and the runs that they have made. A run is a partial
 // match. It waits in a slot of some node, or is a slice of a node's queue; a complete one
 // waits as a candidate until it is ready. An event in order passes once through the tree of
-// nodes and moves the runs on. A straggler is put in its position, and the runs are rebuilt
-// from a snapshot that lies about as far back as recent stragglers have reached.
+// nodes and moves the runs on. A straggler is put in its position and, unless the pattern judges each
+// event alone, the runs are rebuilt from a snapshot about as far back as recent stragglers have reached.
 //
 // # Volume
 //

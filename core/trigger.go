@@ -70,6 +70,8 @@ type Trigger struct {
 	router  router
 	entered []*Partition
 	ready   []*Partition
+	// idle has no candidates, only room for some.
+	idle waitingList
 	// spare is room for the events of firings, of which there have been listed.
 	spare  []BoundEvent
 	listed int
@@ -161,6 +163,7 @@ func (t *Trigger) enter(p *Partition, e *Event, clauses uint64, now int64, out *
 		return
 	}
 	s.partition = p
+	t.idle.lend(&p.waiting)
 	kept := p.newEntry()
 	kept.time, kept.seq, kept.clauses, kept.id = e.Time, e.Seq, clauses, e.ID
 	kept.details = detailsOf(e.Source, s.extract(e, clauses))
@@ -177,6 +180,7 @@ func (t *Trigger) leave(p *Partition, e *Event, now int64, out *Output) {
 		s.partition, p.tallies = p, p.tallies[:0]
 		s.enforceRunLimit()
 		p.unblock()
+		p.waiting.lend(&t.idle)
 		t.report(now, e.ID, out)
 	}
 }

@@ -113,6 +113,14 @@ func (w *waitingList) add(c candidate) {
 	}
 }
 
+// lend passes the room of an empty list on to another that has none. Most candidates fire in
+// the step that makes them, so one array can serve all partitions, and stay in the cache.
+func (w *waitingList) lend(to *waitingList) {
+	if w.size == 0 && cap(to.first.candidates) == 0 {
+		to.first.candidates, w.first.candidates = w.first.candidates, nil
+	}
+}
+
 // lower makes the page's bounds allow for a beginning, and reports whether they did not.
 func (p *page) lower(pos int, time int64) (changed bool) {
 	changed = pos < p.leastPos || time < p.leastTime

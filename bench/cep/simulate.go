@@ -43,10 +43,18 @@ func (s simulator) run(w workload) (r result, err error) {
 		return r, err
 	}
 	command := exec.Command(s.path("rouse"), "simulate", s.path("trigger.json"), s.path("events.jsonl"), "--json", "--until", instant(endMs))
-	command.Env = []string{}
+	firings, err := os.Create(s.path("firings.jsonl")) // Reading a pipe would take processor time from the process.
+	if err != nil {
+		return r, err
+	}
+	defer firings.Close()
+	command.Env, command.Stdout = []string{}, firings
 	began := time.Now()
-	printed, err := command.Output()
+	if err := command.Run(); err != nil {
+		return r, err
+	}
 	r.eventsPerSecond = eventCount / time.Since(began).Seconds()
+	printed, err := os.ReadFile(firings.Name())
 	for line := range bytes.Lines(printed) {
 		var h uint64
 		for _, id := range gjson.GetBytes(line, "eventIds").Array() {

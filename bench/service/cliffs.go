@@ -32,7 +32,10 @@ func (b *bench) cliffs() error {
 			return err
 		}
 	}
-	if err := compare("keys with 400 waiting events", 20, b.amongWaitingEvents); err != nil {
+	if err := compare("keys with 400 waiting events", 20, func(n int) (time.Duration, error) { return b.amongWaitingEvents(n, 400) }); err != nil {
+		return err
+	}
+	if err := compare("waiting events of one key", 10_000, func(n int) (time.Duration, error) { return b.amongWaitingEvents(1, n) }); err != nil {
 		return err
 	}
 	for _, p := range busyPatterns {
@@ -85,7 +88,7 @@ func (b *bench) amongTriggers(test string, triggers int) (time.Duration, error) 
 	return s.timeEvents(b.size(10_000), event)
 }
 
-func (b *bench) amongWaitingEvents(keys int) (time.Duration, error) {
+func (b *bench) amongWaitingEvents(keys, each int) (time.Duration, error) {
 	s, err := b.start(backend.SystemClock)
 	if err != nil {
 		return 0, err
@@ -96,7 +99,7 @@ func (b *bench) amongWaitingEvents(keys int) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	return s.timeEvents(400*keys, func(i int) string { return fmt.Sprintf(`{"name": "a", "data": {"key": %d}}`, i%keys) })
+	return s.timeEvents(each*keys, func(i int) string { return fmt.Sprintf(`{"name": "a", "data": {"key": %d}}`, i%keys) })
 }
 
 // timeEvents returns how long an event takes to store and evaluate, in batches of 100 that each wait for the last.
