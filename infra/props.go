@@ -83,7 +83,7 @@ type GrantedRuntime struct {
 	Kind string `json:"kind,omitzero"`
 	// Scopes may use it. The scope "*" is every scope.
 	Scopes []string `json:"scopes"`
-	// KeyARN is the KMS key of a queue that is encrypted with one of the account's own keys.
+	// KeyARN is the KMS key of a queue or a durable function that is encrypted with one of the account's own keys.
 	KeyARN string `json:"keyArn,omitzero"`
 }
 
