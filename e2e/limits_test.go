@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -144,6 +145,9 @@ func TestWebhooksAboveTheLimitsOfSQSAreAllEvaluatedInOrder(t *testing.T) {
 	acceptance.WantWoken(t, otherAgent, "ping-1")
 	s.Pass(30 * time.Second)
 	acceptance.WantWoken(t, agent, "started-0")
+	equal(t, "the tick overflowed", slices.ContainsFunc(s.Usage().Exchanges, func(e stack.Exchange) bool {
+		return e.Function == "deadline" && e.Operation == "PutObject"
+	}), true)
 	equal(t, "the order of the log", finishedInLog(s), strings.Join(sent, " "))
 	equal(t, "the messages queued in the end", s.Get("/v1/status").Get("backlog.queuedMessages").Int(), 0)
 	equal(t, "the alarms' counts", s.Counted("HooksRefused")+s.Counted("LanesStuck"), 0)
