@@ -1,6 +1,9 @@
 package core
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Some nodes look at the events around one that they have bound: the value before
 // it, or the first error after it. When events are folded, the ones that such a
@@ -115,10 +118,14 @@ func (p *Partition) Evidence() (events []BoundEvent) {
 	if p.past != nil {
 		p.inPast(func() { held = p.heldEvents() })
 	}
+	p.evidenceFrom = math.MaxUint64
 	for _, e := range append(held, p.events...) {
 		if e.isNamed() && !e.consumed {
-			events = append(events, binding{e, e.clauses}.event())
+			events, p.evidenceFrom = append(events, binding{e, e.clauses}.event()), min(p.evidenceFrom, e.seq)
 		}
 	}
 	return events
 }
+
+// MayHaveEvidenceBefore is false if Evidence is known to have no event before a position in the log. It takes constant time.
+func (p *Partition) MayHaveEvidenceBefore(seq uint64) bool { return p.evidenceFrom < seq }

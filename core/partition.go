@@ -34,6 +34,8 @@ type Partition struct {
 
 	key     string
 	outages Outages
+	// evidenceFrom is a position in the log before which the partition has no evidence. It is never saved.
+	evidenceFrom uint64
 	// past is nil until events have been folded.
 	past *past
 	// room backs the lists of a small pattern.
@@ -105,6 +107,7 @@ func (p *Partition) isBelowFloor(time, now int64) bool {
 func (s *stepper) admit(e *entry) {
 	p := s.partition
 	inOrder := e.time >= p.latest
+	p.evidenceFrom = min(p.evidenceFrom, e.seq)
 	p.latest, p.admittedAt = max(p.latest, e.time), p.clock
 	p.floorBase = p.outages.Latest(p.latest, p.clock)
 	if !inOrder || p.mustForget() {

@@ -165,3 +165,21 @@ func FuzzLoadPartition(f *testing.F) {
 		}
 	})
 }
+
+func TestAPartitionKnowsWhereItsEvidenceBegins(t *testing.T) {
+	host := newStoringHost(t, compilePlan(t, planOver(sequence, hour)))
+	host.play("abaa")
+	p, _ := host.Open(nil) // It fails the test instead.
+	if !p.MayHaveEvidenceBefore(3) || len(p.Evidence()) != 2 || p.MayHaveEvidenceBefore(3) || !p.MayHaveEvidenceBefore(4) {
+		t.Fatal("once it has looked, it should know that its evidence begins with the third event")
+	}
+	held := core.Event{ID: "held", Name: "a", Time: 9, Seq: 1}
+	_, err := core.NewTrigger(host.program, core.State{Status: core.Active}).Admit(&held, 9, onePartition{p}, &host.out)
+	if err != nil || !p.MayHaveEvidenceBefore(3) {
+		t.Errorf("it overlooks an event that was logged earlier: %v", err)
+	}
+}
+
+type onePartition struct{ p *core.Partition }
+
+func (o onePartition) Open([]byte) (*core.Partition, error) { return o.p, nil }
