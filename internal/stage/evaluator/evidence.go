@@ -39,7 +39,7 @@ func (r *run) copiedBefore(partition backend.Key) uint64 {
 
 // evidenceBefore returns, in order, the positions of p's evidence that lie before a position.
 func (p *partition) evidenceBefore(end uint64) (positions []uint64) {
-	if end == 0 || p.live == nil {
+	if p.live == nil || !p.live.MayHaveEvidenceBefore(end) {
 		return nil
 	}
 	for _, e := range p.live.Evidence() {
