@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,7 +51,7 @@ Either file may be -, for standard input. With --json, each firing is one line.`
 			}
 			defer events.Close()
 			size, _ := regularSize(events)
-			defer runtime.KeepAlive(startingHeap())
+			collectSeldom()
 			err = backtest.Simulate(command.Context(), backtest.SimulateOptions{
 				Trigger: trigger, Events: events, Layout: layout, Size: size,
 				Start: start.Time, Until: until.Time, Outages: outages.Outages,
@@ -68,13 +70,19 @@ Either file may be -, for standard input. With --json, each firing is one line.`
 	return command
 }
 
-// startingHeap returns a block that is never touched, and so takes no memory. While it is alive, the collector lets
-// the heap grow by as much again. A short run is better served by that than by frequent collections.
-func startingHeap() []byte {
+// collectSeldom puts the first garbage collection off until the process has 256 MiB, and spaces the later
+// ones out, unless the user has said otherwise. A short run is better served by memory than by collections.
+func collectSeldom() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return nil
+		return
 	}
-	return make([]byte, 256<<20)
+	debug.SetMemoryLimit(256 << 20)
+	debug.SetGCPercent(-1)
+	// The block is garbage already, so this runs after the next collection.
+	runtime.AddCleanup(new([64]byte), func(percent int) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, 300)
 }
 
 // outagesFlag takes spans in the form of ISO 8601.
