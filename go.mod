@@ -160,5 +160,6 @@ require (
 
 ignore (
 	./clients/typescript/node_modules
+	./examples/cdk-typescript/node_modules
 	./web/node_modules
 )
