@@ -13,7 +13,7 @@ import (
 // directly, since database/sql adds a fifth to statements as short as these. For the same reason its calls
 // take no context: the driver would start a goroutine to watch each one.
 //
-// Arguments are int64, bool, string or []byte.
+// Arguments are int64, bool, string, []byte or nil.
 type conn struct {
 	driver     driver.Conn
 	statements map[string]statement

@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rouse/rouse/backend"
@@ -19,8 +18,8 @@ const (
 		WHERE scope = ?2 AND collection = ?3 AND id >= ?4 AND id < ?5 AND ` + unexpired + ` ORDER BY id`
 )
 
-// getsAtOnce is how many keys of one collection share a statement, if a call has so many.
-const getsAtOnce = 32
+// From leastGets to getsAtOnce keys of one collection share a statement.
+const leastGets, getsAtOnce = 8, 40
 
 // getRecords gives the position of each ID that it finds. Its parameters have no numbers, whose names the driver would look up.
 var getRecords = func() string {
@@ -60,10 +59,13 @@ func (s store) get(c *conn, records []backend.Record) (err error) {
 	now := s.b.now()
 	for len(records) > 0 && err == nil {
 		first, n := &records[0], 1
-		isOther := func(r backend.Record) bool { return r.Key.Collection != first.Key.Collection }
-		if len(records) >= getsAtOnce && !slices.ContainsFunc(records[:getsAtOnce], isOther) {
-			n, err = getsAtOnce, s.getMany(c, now, records[:getsAtOnce])
+		for n < min(len(records), getsAtOnce) && records[n].Key.Collection == first.Key.Collection {
+			n++
+		}
+		if n >= leastGets {
+			err = s.getMany(c, now, records[:n])
 		} else {
+			n = 1
 			args := []any{now, s.scope, first.Key.Collection, first.Key.ID}
 			err = c.each(getRecord, args, []any{(*int64)(&first.Version), &first.Value}, func() bool { return false })
 		}
@@ -73,9 +75,9 @@ func (s store) get(c *conn, records []backend.Record) (err error) {
 }
 
 func (s store) getMany(c *conn, now int64, records []backend.Record) error {
-	args := make([]any, 0, len(records)+3)
-	for _, r := range records {
-		args = append(args, r.Key.ID)
+	args := make([]any, getsAtOnce, getsAtOnce+3) // A null matches nothing.
+	for i, r := range records {
+		args[i] = r.Key.ID
 	}
 	var i int
 	var found backend.Record

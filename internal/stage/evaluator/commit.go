@@ -54,6 +54,8 @@ func (r *run) commitIfFull(ctx context.Context) error {
 		fullBytes = fullBulkBytes
 	}
 	isFull := r.room() <= 0 || r.area.Bytes()+r.changedBytes >= fullBytes || r.area.Jobs() >= maxHeldJobs
+	// While the store has nothing to write, a commit goes as soon as it is worth working beside.
+	isFull = isFull || r.atomic && r.pending == nil && r.area.Items()+len(r.changed) >= 2*minOverlappedItems
 	if !isFull && !r.commitNow && !r.crowded() && r.loadedBytes-r.loadedAtCommit <= maxGrowthBytes {
 		return nil
 	}
