@@ -85,7 +85,7 @@ func newPartitionReader(ctx context.Context, store backend.Store, program *core.
 }
 
 func (r *partitionReader) read(ctx context.Context, from backend.Record) (p *core.Partition, err error) {
-	stored, err := kv.Decode[trigger.Partition](from)
+	stored, err := trigger.DecodePartition(from)
 	if err == nil {
 		p, err = stored.Load(ctx, r.program, r.getBlob)
 	}

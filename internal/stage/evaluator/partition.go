@@ -6,7 +6,6 @@ import (
 
 	"github.com/rouse/rouse/backend"
 	"github.com/rouse/rouse/core"
-	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/state/trigger"
 )
 
@@ -66,7 +65,7 @@ func (r *run) partition(ctx context.Context, t *liveTrigger, id string) (*partit
 	if err != nil {
 		return nil, err
 	}
-	stored, err := kv.Decode[trigger.Partition](read)
+	stored, err := trigger.DecodePartition(read)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +154,7 @@ func (r *run) savePartitions(ctx context.Context) error {
 			r.area.Discard(blob)
 		}
 		p.stored.Timer = p.timer.Timer
-		write := kv.Put(p.key, p.stored, backend.Any)
+		write := backend.Write{Key: p.key, Value: p.stored.Encode()}
 		r.area.Write(write)
 		r.weigh(p, write.Value)
 	}

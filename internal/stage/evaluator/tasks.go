@@ -99,7 +99,7 @@ func (r *run) purge(ctx context.Context, c task, budget *int) (done bool, err er
 			return false, err
 		}
 		r.area.Delete(stored.Key)
-		if p, damaged := kv.Decode[trigger.Partition](stored); damaged == nil {
+		if p, damaged := trigger.DecodePartition(stored); damaged == nil {
 			r.timers.Remove(trigger.Timer{Timer: p.Timer, Trigger: c.Trigger, Generation: c.Purge, Stage: c.Stage, Partition: path.Base(stored.Key.ID)})
 			r.dropStored(stored.Key, &p)
 		}
