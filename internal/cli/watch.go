@@ -126,7 +126,7 @@ func (a *app) watch(ctx context.Context, f watchFlags) (err error) {
 		command := watch.Command{Line: f.exec, Timeout: f.timeout.Duration, Stdout: kit.Bare(a.Stdout), Stderr: a.Stderr}
 		tally, err = watcher.Claim(ctx, func(ctx context.Context, w watch.Wake) error {
 			// With these, a rouse in the command reaches the same service.
-			return command.Run(ctx, w, "ROUSE_URL="+t.URL, "ROUSE_DATA="+t.Data, "ROUSE_SCOPE="+a.ActingScope())
+			return command.Run(ctx, w, t.Address(a.ActingScope()).Variables()...)
 		})
 		if err == nil && ctx.Err() == nil && tally.Failed > 0 {
 			return fmt.Errorf("the command failed for %d of %s", tally.Failed, wording.Count(int64(tally.Handled), "wake"))

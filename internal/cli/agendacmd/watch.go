@@ -188,5 +188,5 @@ func (w *agendaWatcher) run(ctx context.Context, n notice) error {
 		return err
 	}
 	command := watch.Command{Line: w.Exec, Timeout: w.Timeout, Stdout: kit.Bare(w.Stdout), Stderr: w.Stderr}
-	return command.RunWith(ctx, input, variables, "ROUSE_URL="+w.target.URL, "ROUSE_DATA="+w.target.Data, "ROUSE_SCOPE="+w.ActingScope())
+	return command.RunWith(ctx, input, variables, w.target.Address(w.ActingScope()).Variables()...)
 }

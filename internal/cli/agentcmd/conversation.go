@@ -40,8 +40,8 @@ type conversation struct {
 	Holders  []holder  `json:"holders,omitzero"`
 	Services []service `json:"services,omitzero"`
 	Wake     handover  `json:"wake,omitzero"`
-	// Answered has the latest earlier wakes that the model has answered, since one service
-	// may still have to be told of that while another's wake is delivered.
+	// Answered has the last wakes before Wake that the model has answered. One service may send
+	// such a wake again, for want of an acknowledgement, while another service's is being delivered.
 	Answered []handover `json:"answered,omitzero"`
 }
 

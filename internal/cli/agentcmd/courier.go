@@ -27,24 +27,25 @@ const (
 	lockPatience = 2 * time.Second
 )
 
-// courierLock is held by the courier that has this process's token. Another token can stand for another scope, or replace one that is lost.
-func (r record) courierLock(at address) *flock.Flock {
-	return flock.New(r.file("courier-" + kv.Digest(append(at.variables(), os.Getenv("ROUSE_TOKEN"))...) + ".lock"))
+// courierLock is held by the courier for a service and this process's token. Each token has its own courier,
+// since another may be for a different scope, or may replace a revoked one.
+func (r record) courierLock(at kit.Address) *flock.Flock {
+	return flock.New(r.file("courier-" + kv.Digest(append(at.Variables(), os.Getenv("ROUSE_TOKEN"))...) + ".lock"))
 }
 
-// presence is shared by all the couriers for a service.
-func (r record) presence(at address) *flock.Flock {
-	return flock.New(r.file("couriers-" + kv.Digest(at.variables()...) + ".lock"))
+// presence is a shared lock that every courier for a service holds, whatever its token.
+func (r record) presence(at kit.Address) *flock.Flock {
+	return flock.New(r.file("couriers-" + kv.Digest(at.Variables()...) + ".lock"))
 }
 
-func (r record) hasCourier(at address) bool {
+func (r record) hasCourier(at kit.Address) bool {
 	probe := r.presence(at)
 	defer probe.Close()
 	free, err := probe.TryLock()
 	return !free && err == nil
 }
 
-// isHeld reports whether a process has a lock.
+// isHeld reports whether any process holds lock exclusively.
 func isHeld(lock *flock.Flock) (bool, error) {
 	defer lock.Close()
 	free, err := lock.TryRLock()
@@ -52,8 +53,8 @@ func isHeld(lock *flock.Flock) (bool, error) {
 }
 
 // ensureCourier marks the conversation as asleep on a service, and starts its courier for that one unless it is running.
-// The courier gets this process's token, so that must be for the same service, or env must take it away.
-func (r record) ensureCourier(at address, env ...string) error {
+// The courier inherits this process's token, so for another service pass kit.NoCredentials as env.
+func (r record) ensureCourier(at kit.Address, env ...string) error {
 	c, err := r.update(func(c *conversation) { c.service(at).Asleep = true })
 	if err != nil {
 		return err
@@ -61,8 +62,8 @@ func (r record) ensureCourier(at address, env ...string) error {
 	if running, err := isHeld(r.courierLock(at)); running {
 		return err
 	}
-	// A second start leaves it nobody's child, since a program may end its server's whole tree of processes.
-	exited, err := kit.Detach(r.file("courier.log"), slices.Concat(c.Env, env, at.variables()), commandName, "start", r.program.name, r.id)
+	// It is started through a second process that exits, since an agent program may kill its MCP server's whole process tree.
+	exited, err := kit.Detach(r.file("courier.log"), slices.Concat(c.Env, env, at.Variables()), commandName, "start", r.program.name, r.id)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (r record) startCourier() error {
 type courier struct {
 	record
 	app     *kit.App
-	at      address
+	at      kit.Address
 	service *watch.Watcher
 }
 
@@ -111,7 +112,7 @@ func follow(ctx context.Context, a *kit.App, wanted func() bool) (*watch.Watcher
 func runCourier(ctx context.Context, a *kit.App, r record) (err error) {
 	ctx, stop := kit.Interruptible(ctx)
 	defer stop()
-	c := &courier{record: r, app: a, at: givenAddress()}
+	c := &courier{record: r, app: a, at: kit.InheritedAddress()}
 	a.Local = c.at.URL == "" // A later sign-in does not move the conversation's triggers.
 	if c.service, err = follow(ctx, a, r.exists); err != nil {
 		return err

@@ -33,7 +33,7 @@ func Interceptor(ctx context.Context, a *kit.App, name string) (mcpserver.Interc
 // conversations makes the one that calls a tool the call's target.
 type conversations struct {
 	program *program
-	service address
+	service kit.Address
 }
 
 func (s conversations) intercept(ctx context.Context, call mcpserver.Call, next mcpserver.Handler) *mcp.CallToolResult {

@@ -118,11 +118,11 @@ func (p *program) sweep(ctx context.Context, a *kit.App, service client.Sender) 
 		c, _ := r.read()
 		for _, s := range c.Services {
 			switch {
-			case !s.Asleep || r.hasCourier(s.address):
-			case s.address == own:
+			case !s.Asleep || r.hasCourier(s.Address):
+			case s.Address == own:
 				err = errors.Join(err, r.ensureCourier(own))
 			default:
-				err = errors.Join(err, r.ensureCourier(s.address, "ROUSE_TOKEN=", kit.DatabaseVariable+"="))
+				err = errors.Join(err, r.ensureCourier(s.Address, kit.NoCredentials()...))
 			}
 		}
 		return c.service(own).Asleep

@@ -2,30 +2,22 @@ package agentcmd
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"github.com/rouse/rouse/internal/cli/home"
 	"github.com/rouse/rouse/internal/cli/kit"
 )
 
-// address says how another process reaches a service, and in which scope. It holds no secret.
-type address struct {
-	URL   string `json:"url,omitzero"`
-	Data  string `json:"data,omitzero"`
-	Scope string `json:"scope,omitzero"`
-}
-
-// addressOf returns that of this command's service. It starts a local one if none runs.
-func addressOf(ctx context.Context, a *kit.App) (address, error) {
+// addressOf returns the address of this command's service. It starts a local one if none runs.
+func addressOf(ctx context.Context, a *kit.App) (kit.Address, error) {
 	t, err := a.Choose()
 	if err != nil {
-		return address{}, err
+		return kit.Address{}, err
 	}
-	at := address{URL: t.URL, Scope: a.ActingScope()}
+	at := kit.Address{URL: t.URL, Scope: a.ActingScope()}
 	switch {
 	case t.URL != "":
-		// A sign-in can name the scope. Any error is the caller's to meet.
+		// A sign-in can name the scope. Any error comes up again when the caller connects.
 		c, _, _ := a.Reach(*t)
 		at.Scope = c.Scope
 	case kit.IsDatabase(t.Data):
@@ -43,35 +35,26 @@ func addressOf(ctx context.Context, a *kit.App) (address, error) {
 	return at, nil
 }
 
-func (at address) variables() []string {
-	return []string{"ROUSE_URL=" + at.URL, "ROUSE_DATA=" + at.Data, "ROUSE_SCOPE=" + at.Scope}
-}
-
-// givenAddress returns the one whose variables this process was started with.
-func givenAddress() address {
-	return address{os.Getenv("ROUSE_URL"), os.Getenv("ROUSE_DATA"), os.Getenv("ROUSE_SCOPE")}
-}
-
-// service is one that a conversation has used. After a sign-in or a change of settings, it can sleep on several.
+// service is a Rouse service that a conversation has used. After a sign-in or a change of settings, a conversation can sleep on several.
 type service struct {
-	address
+	kit.Address
 	// Asleep says that the conversation may have a trigger or a wake there, and so needs a courier for it.
 	Asleep bool `json:"asleep,omitzero"`
 }
 
 // service returns the conversation's entry for an address, and adds it if there is none.
-func (c *conversation) service(at address) *service {
+func (c *conversation) service(at kit.Address) *service {
 	if !c.hasUsed(at) {
-		c.Services = append(c.Services, service{address: at})
+		c.Services = append(c.Services, service{Address: at})
 	}
 	return &c.Services[c.indexOf(at)]
 }
 
-func (c *conversation) indexOf(at address) int {
-	return slices.IndexFunc(c.Services, func(s service) bool { return s.address == at })
+func (c *conversation) indexOf(at kit.Address) int {
+	return slices.IndexFunc(c.Services, func(s service) bool { return s.Address == at })
 }
 
-func (c *conversation) hasUsed(at address) bool { return c.indexOf(at) >= 0 }
+func (c *conversation) hasUsed(at kit.Address) bool { return c.indexOf(at) >= 0 }
 
 func (c *conversation) isAsleep() bool {
 	return slices.ContainsFunc(c.Services, func(s service) bool { return s.Asleep })

@@ -28,9 +28,7 @@ const detachedFlag = "detached"
 // not in the trigger, since a service must have no say in which files are read or commands run.
 type saved struct {
 	localwatch.Set
-	URL   string `json:"url,omitzero"`
-	Data  string `json:"data,omitzero"`
-	Scope string `json:"scope,omitzero"`
+	kit.Address
 	// HasInner says that a second trigger runs the wait's plan.
 	HasInner bool `json:"hasInner,omitzero"`
 	// Detached marks a wait that no command blocks on.
@@ -123,7 +121,7 @@ func (s saved) detach(env ...string) error {
 	if s.URL == "" {
 		args = append(args, "--local")
 	}
-	_, err = kit.Detach(filepath.Join(dir, "detached.log"), append(env, "ROUSE_URL="+s.URL, "ROUSE_DATA="+s.Data, "ROUSE_SCOPE="+s.Scope), args...)
+	_, err = kit.Detach(filepath.Join(dir, "detached.log"), append(env, s.Variables()...), args...)
 	return err
 }
 
@@ -145,7 +143,7 @@ func Prepare(ctx context.Context, a *kit.App, o wait.Options, dir string, target
 }
 
 // Restore starts again the process of each wait that Prepare has made, if that has gone, as after a kill or a reboot.
-// Only a wait of the service that a uses is given a's token.
+// A wait on another service than the command's own does not get the command's credentials.
 func Restore(a *kit.App) error {
 	own, err := a.Choose()
 	if err != nil {
@@ -171,7 +169,7 @@ func Restore(a *kit.App) error {
 		case s.URL == own.URL && (s.URL != "" || s.Data == own.Data):
 			err = s.detach()
 		default:
-			err = s.detach("ROUSE_TOKEN=", kit.DatabaseVariable+"=")
+			err = s.detach(kit.NoCredentials()...)
 		}
 		failures = append(failures, err)
 	}

@@ -83,7 +83,7 @@ func prepare(ctx context.Context, a *kit.App, id string, o wait.Options, dir str
 	}
 	o.Since = cmp.Or(o.Since, since.Add(w.service.ahead))
 	built, err = o.Build(id, target)
-	w.URL, w.Data, w.saved.Scope, w.HasInner = w.service.target.URL, w.service.target.Data, a.ActingScope(), built.Inner != nil
+	w.Address, w.HasInner = w.service.target.Address(a.ActingScope()), built.Inner != nil
 	return w, built, err
 }
 
