@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +12,7 @@ import (
 	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/internal/cli/kit"
+	"github.com/rouse/rouse/internal/platform/gctune"
 	"github.com/rouse/rouse/internal/service/backtest"
 	"github.com/rouse/rouse/internal/state/eventfile"
 )
@@ -51,7 +49,7 @@ Either file may be -, for standard input. With --json, each firing is one line.`
 			}
 			defer events.Close()
 			size, _ := regularSize(events)
-			collectSeldom()
+			gctune.ShortRun()
 			err = backtest.Simulate(command.Context(), backtest.SimulateOptions{
 				Trigger: trigger, Events: events, Layout: layout, Size: size,
 				Start: start.Time, Until: until.Time, Outages: outages.Outages,
@@ -68,21 +66,6 @@ Either file may be -, for standard input. With --json, each firing is one line.`
 	command.Flags().Var(&outages, "outage", "a span in which Rouse took no events, as a wake's gaps list it (repeatable, in order)")
 	addLayoutFlags(command, &layout)
 	return command
-}
-
-// collectSeldom puts the first garbage collection off until the process has 256 MiB, and spaces the later
-// ones out, unless the user has said otherwise. A short run is better served by memory than by collections.
-func collectSeldom() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
-	}
-	debug.SetMemoryLimit(256 << 20)
-	debug.SetGCPercent(-1)
-	// The block is garbage already, so this runs after the next collection.
-	runtime.AddCleanup(new([64]byte), func(percent int) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(math.MaxInt64)
-	}, 300)
 }
 
 // outagesFlag takes spans in the form of ISO 8601.

@@ -6,6 +6,7 @@
 package gctune
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -22,6 +23,21 @@ var Start = sync.OnceFunc(func() {
 		adjust(struct{}{})
 	}
 })
+
+// ShortRun puts the first garbage collection off until the process has 256 MiB, and spaces the later
+// ones out, unless the user has said otherwise. Call it in place of Start, in a command that soon exits.
+func ShortRun() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetMemoryLimit(256 << 20)
+	debug.SetGCPercent(-1)
+	// The block is garbage already, so this runs after the next collection.
+	runtime.AddCleanup(new([64]byte), func(percent int) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, 300)
+}
 
 func adjust(none struct{}) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}

@@ -1,9 +1,14 @@
 package eventlog
 
-import "time"
+import (
+	"time"
+
+	"github.com/rouse/rouse/core"
+)
 
 // MaxHold is how long a deadline waits for a source that is behind, or for a gap to be filled. Replays use it too.
-const MaxHold = 5 * time.Minute
+// Users are promised one bound for this wait and for the one after an outage.
+const MaxHold = core.MaxOutageWaitMs * time.Millisecond
 
 // Overdue says where a derived event would be in the log if its producer had kept up with the lane.
 type Overdue struct {
