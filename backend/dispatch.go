@@ -58,8 +58,8 @@ type Message struct {
 	AcceptedAt time.Time
 	// Deliveries counts this delivery and earlier ones. It may be too low.
 	Deliveries int
-	// Crashes counts the earlier deliveries of this message alone in which the handler died, as from
-	// a lack of memory or time. They are not among Deliveries. A back end need not know of any.
+	// Crashes counts the times that the handler died, as from a lack of memory or time, while it had
+	// only this message. Deliveries does not include them. A back end that cannot tell leaves it zero.
 	Crashes int
 	Body    []byte
 	// Outages are the latest that the back end knows of, in the order of their ends.

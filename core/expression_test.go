@@ -76,7 +76,8 @@ func TestACheckReadsEveryEventOfALargeWindow(t *testing.T) {
 	for i := range 3000 {
 		s.send("a", int64(i), `{"ok":`+strconv.FormatBool(i%4 != 0)+`}`)
 	}
-	if s.finish(); len(s.out.Firings) != 1 {
+	s.finish()
+	if len(s.out.Firings) != 1 {
 		t.Errorf("%d fired", len(s.out.Firings))
 	}
 	s.wantNotices()
@@ -85,7 +86,8 @@ func TestACheckReadsEveryEventOfALargeWindow(t *testing.T) {
 func TestACheckThatIsTooCostlyWhenItsWindowClosesIsALoss(t *testing.T) {
 	s := newScript(t, checkedSession("all.a.all(x, all.a.all(y, x.name == y.name))"))
 	s.sendEach(many("a", 1000))
-	if s.finish(); len(s.out.Firings) != 0 {
+	s.finish()
+	if len(s.out.Firings) != 0 {
 		t.Errorf("%d fired", len(s.out.Firings))
 	}
 	s.wantNotices(core.NoticeExpressionLimit)

@@ -92,8 +92,10 @@ func TestAnotherProcessTakesOverAfterAKill(t *testing.T) {
 	for next, jobs := 1, 0; next <= acknowledged || jobs < 3; {
 		if n, err := strconv.Atoi(receive(f, handled)); err != nil {
 			jobs++
-		} else if next++; n != next-1 {
-			t.Fatalf("got message %d, want %d", n, next-1)
+		} else if n != next {
+			t.Fatalf("got message %d, want %d", n, next)
+		} else {
+			next++
 		}
 	}
 	go func() {

@@ -28,7 +28,8 @@ func (s *Stack) checkMemory(in *instance) {
 	}
 	f := in.function
 	kb, _ := strconv.Atoi(string(found[1])) // The pattern takes only digits.
-	if f.peakMB = max(f.peakMB, kb>>10); f.peakMB > f.memoryMB() {
+	f.peakMB = max(f.peakMB, kb>>10)
+	if f.peakMB > f.memoryMB() {
 		s.faultf("%s has used more than its %d MB", f.name, f.memoryMB())
 	}
 }

@@ -42,7 +42,7 @@ func (w *Worker) evaluatePart(ctx context.Context, scope string, part []backend.
 	return w.evaluator.HandleMessages(ctx, scope, part)
 }
 
-// FirstReads is backend.Prefetcher's.
+// FirstReads implements backend.Prefetcher.
 func (w *Worker) FirstReads(scope string, messages []backend.Message) []backend.Key {
 	part, _ := firstPart(messages)
 	return w.evaluator.FirstReads(scope, part)

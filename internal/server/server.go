@@ -46,7 +46,7 @@ type Config struct {
 	// PublicURL is the address of a tunnel or proxy in front, from which the
 	// addresses of hooks are made. If it is empty, each request's Host is used.
 	PublicURL string
-	// SpreadHooks is for a gateway that throttles each route apart. The addresses of hooks then name one of several.
+	// SpreadHooks spreads the URLs of hooks over several routes, for a gateway that throttles each route separately.
 	SpreadHooks bool
 	// Egress says where wakes may be posted and MCP servers reached. The default is https to public addresses.
 	Egress egress.Policy

@@ -40,9 +40,9 @@ func (r *Runner) probeFor(w wait.Watch) (look probe, release func()) {
 	case wait.File:
 		look = fileProbe(r.path(w), w.Subject)
 	case wait.Port:
-		look = portProbe(w.Subject, r.doubter(w))
+		look = portProbe(w.Subject, r.warnOnce(w))
 	case wait.URL:
-		look = urlProbe(w, r.doubter(w))
+		look = urlProbe(w, r.warnOnce(w))
 	case wait.PID:
 		look = processProbe(pidOf(w), start.Identity)
 	case wait.GitRef:
@@ -53,11 +53,11 @@ func (r *Runner) probeFor(w wait.Watch) (look probe, release func()) {
 	default:
 		look = commandProbe(r.Dir, w.Subject, r.Notef)
 	}
-	return persistent(look), release
+	return withRetries(look), release
 }
 
-// persistent gives a probe a few tries, so that its error is one that lasts.
-func persistent(look probe) probe {
+// withRetries gives a probe a few tries, so that a passing error does not end the wait.
+func withRetries(look probe) probe {
 	return func(ctx context.Context) ([]sighting, error) {
 		for tries := 1; ; tries++ {
 			found, err := look(ctx)
@@ -78,9 +78,9 @@ type lastingError struct{ error }
 
 func (e lastingError) Unwrap() []error { return []error{e.error, ErrCannotWatch} }
 
-// doubter returns what tells the user, once, of a failure to connect that looks like a mistake.
-// A new site's name or certificate may yet come, so that is no reason to give up.
-func (r *Runner) doubter(w wait.Watch) func(error) {
+// warnOnce returns a function that tells the user, once, of an unknown host or a bad certificate.
+// The wait goes on, since a new site's DNS name or certificate may still be on its way.
+func (r *Runner) warnOnce(w wait.Watch) func(error) {
 	var once sync.Once
 	note := func(cause error) { once.Do(func() { r.Notef("Rouse keeps trying %s, but: %v", w.Shown(), cause) }) }
 	return func(err error) {
@@ -123,18 +123,18 @@ func fileProbe(path, written string) probe {
 	}
 }
 
-func portProbe(address string, doubt func(error)) probe {
+func portProbe(address string, warn func(error)) probe {
 	return func(ctx context.Context) ([]sighting, error) {
 		connection, err := (&net.Dialer{Timeout: answerTimeout}).DialContext(ctx, "tcp", address)
 		if err == nil {
 			_ = connection.Close()
 		}
-		doubt(err)
+		warn(err)
 		return state(err == nil, map[string]any{"address": address}), nil
 	}
 }
 
-func urlProbe(w wait.Watch, doubt func(error)) probe {
+func urlProbe(w wait.Watch, warn func(error)) probe {
 	client := &http.Client{Timeout: answerTimeout}
 	return func(ctx context.Context) ([]sighting, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.Subject, nil)
@@ -147,9 +147,9 @@ func urlProbe(w wait.Watch, doubt func(error)) probe {
 			status = response.StatusCode
 			_ = response.Body.Close()
 		} else if cause := tlsMistake(err); cause != nil && auth.Loopback(w.Subject) {
-			return nil, cause // No authority is about to give this machine a certificate.
+			return nil, cause // No public certificate is on its way for a loopback address.
 		}
-		doubt(err)
+		warn(err)
 		return state(status/100 == 2, map[string]any{"url": w.Shown(), "status": status}), nil
 	}
 }

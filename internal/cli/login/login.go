@@ -62,7 +62,8 @@ func SignIn(ctx context.Context, service string, browser Browser) (_ home.SignIn
 	} else if err != nil {
 		return s, "", unreachable(s.TokenEndpoint, err)
 	}
-	if s = with(s, token); s.AccessToken == "" {
+	s = with(s, token)
+	if s.AccessToken == "" {
 		return s, "", errors.New("the identity provider gave no ID token; ask the operator to add openid to ROUSE_OIDC_SCOPES")
 	}
 	return s, auth.Unverified(idToken(token)).Get("email").Str, nil // The address is only shown.

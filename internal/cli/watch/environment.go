@@ -12,7 +12,7 @@ import (
 // serviceSecrets are of no use to a client.
 var serviceSecrets = []string{"ROUSE_DATABASE", "ROUSE_SECRET_KEY", "ROUSE_OLD_SECRET_KEY", "ROUSE_MODEL_KEY"}
 
-// environment returns that of a user's command. It keeps the user's other keys, and what a rouse
+// environment returns the variables for a user's command. It keeps the user's other keys, and what a rouse
 // in the command needs to reach the same service as the same caller.
 func environment() []string {
 	database, err := postgres.Name(strings.TrimSpace(os.Getenv("ROUSE_DATABASE")))

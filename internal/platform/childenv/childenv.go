@@ -11,7 +11,7 @@ import (
 // Postgres matches the variables from which the driver takes a database's address and credentials.
 var Postgres = []string{"PGHOST*", "PGPORT", "PGDATABASE", "PGUSER", "PGPASS*", "PGSERVICE*", "PGSSL*"}
 
-// credentials matches every other variable from which Rouse can take one: its own, a trace collector's and a model's.
+// credentials matches the other variables that can hold a credential: Rouse's own, a trace collector's, a model's and AWS's.
 var credentials = []string{
 	"ROUSE_*", "OTEL_EXPORTER_OTLP_*", "ANTHROPIC_API_KEY", "OPENAI_API_KEY",
 	"AWS_ACCESS_KEY*", "AWS_SECRET_*", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_*", "AWS_CONTAINER_*", "AWS_WEB_IDENTITY_TOKEN_FILE",

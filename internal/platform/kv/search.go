@@ -21,7 +21,7 @@ func MatchesSearch(query string, fields ...string) bool {
 	return len(words) == 0
 }
 
-// MayMatch is false if no strings of a JSON text, together with the fields, can match the query. It costs far less than decoding.
+// MayMatch is a quick test before decoding. If it is false, the query matches neither the strings in json nor fields.
 func MayMatch(query string, json []byte, fields ...string) bool {
 	return strings.TrimSpace(query) == "" || MatchesSearch(query, append(fields, string(json), Unescaped(json))...)
 }

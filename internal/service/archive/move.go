@@ -34,8 +34,8 @@ func Copy(ctx context.Context, from, into backend.Archiver) error {
 	return into.Load(ctx, moved(from.Dump(ctx), upTo))
 }
 
-// moved adds to a dump what makes the move an outage of each lane. That begins at upTo, or at
-// the lane's last message if that is later or upTo is zero.
+// moved appends to a dump the items that record the move as an outage of each lane. The outage
+// begins at upTo, or at the lane's last message if that is later or upTo is zero.
 func moved(items iter.Seq2[backend.Item, error], upTo time.Time) iter.Seq2[backend.Item, error] {
 	return func(yield func(backend.Item, error) bool) {
 		lanes := map[string]time.Time{}
@@ -43,7 +43,7 @@ func moved(items iter.Seq2[backend.Item, error], upTo time.Time) iter.Seq2[backe
 			if !yield(item, err) || err != nil {
 				return
 			}
-			if at := signOfLife(item, upTo); at.After(lanes[item.Scope]) {
+			if at := upAt(item, upTo); at.After(lanes[item.Scope]) {
 				lanes[item.Scope] = at
 			}
 		}
@@ -57,8 +57,8 @@ func moved(items iter.Seq2[backend.Item, error], upTo time.Time) iter.Seq2[backe
 	}
 }
 
-// signOfLife returns a time at which an item shows its scope's lane to have been up, or zero.
-func signOfLife(item backend.Item, upTo time.Time) time.Time {
+// upAt returns a time at which an item shows its scope's lane to have been up, or zero.
+func upAt(item backend.Item, upTo time.Time) time.Time {
 	switch r := item.Record; {
 	case r != nil && r.Key == lane.CheckpointKey() && upTo.IsZero():
 		checkpoint, _ := lane.DecodeCheckpoint(r.Record) // The evaluator reports one that cannot be read.

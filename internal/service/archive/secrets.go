@@ -30,7 +30,7 @@ func (s WithoutSecrets) Dump(ctx context.Context) iter.Seq2[backend.Item, error]
 	}
 }
 
-// LastUp passes on that of the store.
+// LastUp returns the last time at which the wrapped store took events.
 func (s WithoutSecrets) LastUp(ctx context.Context) (time.Time, error) {
 	return lastUp(ctx, s.Archiver)
 }
@@ -56,7 +56,7 @@ func (s *WithToken) Dump(ctx context.Context) iter.Seq2[backend.Item, error] {
 	}
 }
 
-// LastUp passes on that of the store.
+// LastUp returns the last time at which the wrapped store took events.
 func (s *WithToken) LastUp(ctx context.Context) (time.Time, error) { return lastUp(ctx, s.Archiver) }
 
 // Load implements backend.Archiver.

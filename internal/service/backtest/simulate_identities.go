@@ -89,7 +89,7 @@ func (s *identities) reserve(n int) {
 		return
 	}
 	s.slots, s.used = make([]digest, slotsFor(n)), 0
-	clear(s.slots) // The system would map a fresh page twice, to be read and then to be written.
+	clear(s.slots) // Writing first costs one page fault for each page, where a read and then a write cost two.
 	for _, d := range old {
 		if d[2] != 0 {
 			s.add(d)

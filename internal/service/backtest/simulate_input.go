@@ -23,17 +23,17 @@ const (
 // batch is the events of a stretch of the file, as they arrive.
 type batch struct {
 	core.Batch
-	// created is when the trigger is created, in the batch in which that has become known.
+	// created is when the trigger is created. It is set only in the batch that settles that.
 	created *int64
 	// messages are for the log, such as on the choices that were made in reading.
 	messages []string
-	// tally, end and bytesRead are as they stand after these events. err is what has ended the file then.
+	// tally, end and bytesRead are the totals after these events. err is set only in the last batch, and says why it is the last.
 	tally          tally
 	end, bytesRead int64
 	err            error
 }
 
-// input does all that needs no state of the trigger, on another core than the one that matches.
+// input reads, de-duplicates and routes the events. That needs none of the trigger's state, so it runs in a goroutine beside the matching.
 type input struct {
 	full, empty chan *batch
 
@@ -109,7 +109,7 @@ func (in *input) fill(b *batch) {
 	b.Route(in.program)
 }
 
-// endsWell reports whether err is the end of the events, and no mistake.
+// endsWell reports whether err only marks the end of the events.
 func endsWell(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, errPastUntil) }
 
 // read puts the next events in written, and returns the size of their text.

@@ -56,7 +56,7 @@ func (j *jsonReport) flush() error {
 }
 
 func (j *jsonReport) close() error {
-	_ = j.flush() // The next reports the same failure.
+	_ = j.flush() // The flush below reports the same failure.
 	if j.full != nil {
 		close(j.full)
 		j.printer.Wait()

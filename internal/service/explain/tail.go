@@ -34,7 +34,7 @@ type tailCache struct {
 	glances  *rate.Limiter
 }
 
-// recall returns nil unless the last inference is to serve again.
+// recall returns the last inference if the scope is over glancesPerSecond and asks about the same kinds, and otherwise nil.
 func (c *tailCache) recall(kinds []kind) *inference {
 	if c == nil || c.glances.Allow() {
 		return nil

@@ -37,7 +37,7 @@ func (s Service) Outlook(ctx context.Context, caller auth.Caller) (Outlook, erro
 		return outlook, err
 	}
 	var others kv.Page[Summary]
-	if len(ids) < outlookSize { // The list has to pass every trigger that has ended.
+	if len(ids) < outlookSize { // Listing is slow, since it reads past every trigger that has ended.
 		others, err = s.List(ctx, caller, Filter{Status: core.Active}, kv.PageRequest{Limit: outlookSize})
 	}
 	if err != nil {

@@ -259,7 +259,10 @@ func (d *draft) join(o Options, watches []Watch) {
 	var parts, failures []any
 	if ok {
 		parts = append(parts, pattern["root"])
-	} else if pattern = (object{}); len(d.clauses()) > 0 {
+	} else {
+		pattern = object{}
+	}
+	if !ok && len(d.clauses()) > 0 {
 		var events []any
 		for _, ref := range d.refs() {
 			events = append(events, ref)

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// FailedEvent says that something of a wait cannot be watched. Its data has "wait" and "error".
+	// FailedEvent says that one of a wait's files, logs or other local things cannot be watched. Its data has "wait" and "error".
 	FailedEvent = LocalPrefix + "failed"
-	// OutcomeWatchFailed is that of a wait which that event has ended.
+	// OutcomeWatchFailed is the outcome of a wait that a FailedEvent has ended.
 	OutcomeWatchFailed = "watch_failed"
 )
 

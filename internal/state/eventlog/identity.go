@@ -14,13 +14,13 @@ import (
 // identities has a record for each ID that a sender has given, which holds the event's position.
 const identities = "event-ids"
 
-// maxSpeltBytes is the size up to which a source and an ID stand in a key as they are.
-const maxSpeltBytes = 100
+// maxPlainIDBytes is the size up to which a source and an ID are put in a key unhashed.
+const maxPlainIDBytes = 100
 
-// identityKey spells the ID out where it can. Many senders' IDs ascend, and then so do the keys, and a
-// commit changes a few pages of the store's index where digests would change one for each event.
+// identityKey puts the ID itself in the key where it can. Many senders' IDs ascend, so a commit
+// then changes only a few pages of the store's index. With digests it would change one for each event.
 func identityKey(e lane.Event) backend.Key {
-	if e.Arguments != "" || len(e.Source)+len(e.ID) > maxSpeltBytes || !utf8.ValidString(e.Source) || !utf8.ValidString(e.ID) {
+	if e.Arguments != "" || len(e.Source)+len(e.ID) > maxPlainIDBytes || !utf8.ValidString(e.Source) || !utf8.ValidString(e.ID) {
 		return digestKey(e)
 	}
 	return backend.Key{Collection: identities, ID: strconv.Itoa(len(e.Source)) + ":" + e.Source + e.ID}
@@ -93,7 +93,7 @@ func (w *Writer) hasGenerated(ctx context.Context, e lane.Event) (bool, error) {
 	return ok && item.ID == e.ID && item.Source == e.Source, err
 }
 
-// positionOf returns the position of the event with a sender's ID, if the log would take another for a copy of it.
+// positionOf returns the position of the event with a sender's ID, for as long as the log de-duplicates on that ID.
 func positionOf(ctx context.Context, from kv.Reader, source, id string) (position uint64, ok bool, err error) {
 	e := lane.Event{ID: id, Source: source}
 	for _, key := range []backend.Key{identityKey(e), digestKey(e)} {
@@ -105,7 +105,7 @@ func positionOf(ctx context.Context, from kv.Reader, source, id string) (positio
 	return 0, false, nil
 }
 
-// LoggedAt returns when the event with a sender's ID arrived, if the log would take another for a copy of it.
+// LoggedAt returns when the event with a sender's ID arrived, for as long as the log de-duplicates on that ID.
 func LoggedAt(ctx context.Context, records kv.Reader, source, id string) (at time.Time, ok bool, err error) {
 	position, ok, err := positionOf(ctx, records, source, id)
 	return kv.Instant(int64(position >> counterBits)), ok, err

@@ -93,7 +93,7 @@ type Offering struct {
 func ReadCheckpoint(ctx context.Context, store backend.Store) (Checkpoint, backend.Version, error) {
 	records, err := store.Get(ctx, CheckpointKey())
 	if err != nil {
-		return Checkpoint{}, backend.Absent, fmt.Errorf("read lane head: %w", err)
+		return Checkpoint{}, backend.Absent, fmt.Errorf("read checkpoint: %w", err)
 	}
 	h, err := DecodeCheckpoint(records[0])
 	return h, records[0].Version, err

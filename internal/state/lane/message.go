@@ -41,7 +41,7 @@ type Event struct {
 	Clamp bool `json:"clamp,omitzero"`
 	// Test says that the operator posted the event, which may therefore stand in for a source's.
 	Test bool `json:"test,omitzero"`
-	// Happening, if set, is the same in each source's copy of one thing. The log marks all copies but the first that it gets.
+	// Happening, if set, is shared by the events in which different sources report the same thing. The log marks all but the first as copies.
 	Happening string `json:"happening,omitzero"`
 	// Data is valid JSON, and never empty.
 	Data json.RawMessage `json:"data"`
@@ -110,7 +110,7 @@ type Coverage struct {
 	Ended bool `json:"ended,omitzero"`
 	// AdoptedBy is the subscription's source, if clauses that name none are to wait for it too.
 	AdoptedBy string `json:"adoptedBy,omitzero"`
-	// Down and Up stand alone, and speak for all sources: Rouse took no events from this message on, or takes them again.
+	// Down starts an outage of Rouse itself, and Up ends it. A message with either has no other field, and concerns all sources.
 	Down bool `json:"down,omitzero"`
 	Up   bool `json:"up,omitzero"`
 }

@@ -14,11 +14,11 @@ const jobUp = "lane.up"
 // MoveJobKinds are those that Starter handles.
 var MoveJobKinds = []string{jobUp}
 
-// RedoKey is that of the record in which a store that can split a commit has the lane's last one whole.
+// RedoKey is the key of the redo record: a whole copy of the lane's last commit, kept on stores that can apply a commit in part.
 func RedoKey() backend.Key { return backend.Key{Collection: "lane-redo", ID: Name()} }
 
-// Moved returns what to load after the rest of a scope, whose last store took events up to an instant. The message starts
-// an outage, and has the evaluator complete a commit that the copy has only in part. The job ends the outage once the new store is at work.
+// Moved returns the items that an import adds to a scope whose old store took events until upTo. The message starts an
+// outage, and makes the evaluator complete any commit that was exported in part. The job ends the outage once the new store runs jobs.
 func Moved(scope string, upTo time.Time) []backend.Item {
 	down := kv.Marshal(envelope{Format: format, Inline: &Message{Source: &Coverage{Down: true}}})
 	return []backend.Item{
@@ -27,7 +27,7 @@ func Moved(scope string, upTo time.Time) []backend.Item {
 	}
 }
 
-// Starter tells a lane that has been moved that its new store is at work.
+// Starter ends the outage that Moved starts.
 type Starter struct{ Backend backend.Backend }
 
 // HandleJob runs a job of one of the MoveJobKinds.

@@ -54,8 +54,8 @@ func Send(ctx context.Context, store backend.Store, m Message) (err error) {
 	return nil
 }
 
-// CommitChange applies c, and returns once the change that c stores is in the lane. Where the two cannot be
-// one step, the backstop is committed too. It is a job that sends the change, should this call not get so far.
+// CommitChange commits c and sends change to the lane. If the store cannot do both in one
+// transaction, backstop is committed too: a job that sends the change if this process dies in between.
 func CommitChange(ctx context.Context, store backend.Store, c backend.Commit, change Change, backstop backend.Job) error {
 	m := Message{Change: &change}
 	if sending, ok := store.(backend.SendingStore); ok {

@@ -26,8 +26,9 @@ func traceAccept(ctx context.Context, events []Event) (_ []Event, end func(error
 	span := tracing.Span{Name: "accept", Start: time.Now(), Attributes: map[string]string{
 		"rouse.event.name": events[0].Name, "rouse.event.count": strconv.Itoa(len(events)),
 	}}
+	span.Links = slices.Compact(slices.Clone(traces))
 	// A batch of several traces belongs to none of them.
-	if span.Links = slices.Compact(slices.Clone(traces)); len(span.Links) == 1 {
+	if len(span.Links) == 1 {
 		span.Parent, span.Links = span.Links[0], nil
 	}
 	own, finish := tracer.Start(span)

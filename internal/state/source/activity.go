@@ -118,7 +118,8 @@ func (s stored) activity(ctx context.Context, store backend.Store) (a Activity, 
 		return a, err
 	}
 	a.Refusals = refused.Refusals
-	if a.LastEvent, err = kv.Decode[*LastEvent](records[1]); a.LastEvent == nil {
+	a.LastEvent, err = kv.Decode[*LastEvent](records[1])
+	if err != nil || a.LastEvent == nil {
 		return a, err
 	}
 	return a, a.LastEvent.catchUp(ctx, store, s.Name)

@@ -13,7 +13,7 @@ import (
 // InletKind is the kind that an inlet is listed with. It is not registered, since no such source can be put.
 const InletKind = "aws"
 
-// inletHealthKey is that of the Health which the latest InletCheck found.
+// inletHealthKey is the key of the Health that the latest InletCheck found.
 func inletHealthKey(source string) backend.Key {
 	return backend.Key{Collection: "inlet-health", ID: source}
 }
@@ -28,7 +28,7 @@ func (s Service) sourcesOf(caller auth.Caller) withInlets {
 	w := withInlets{Store: caller.Store}
 	for _, in := range s.Inlets {
 		if in.Scope == caller.Scope {
-			// The hook's ID only names its activity.
+			// An inlet has no hook, but its activity is stored under HookID.
 			source := stored{Source: Source{Name: in.Source(), Kind: InletKind, Queue: in.Queue}, HookID: in.Source()}
 			w.inlets = append(w.inlets, backend.Record{Key: key(source.Name), Value: kv.Marshal(source), Version: backend.MaxVersion})
 		}

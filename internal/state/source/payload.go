@@ -128,7 +128,8 @@ func fitID(text string) string {
 
 // asData wraps a JSON string, number, boolean or null, into which no path could lead.
 func asData(text []byte) []byte {
-	if text = bytes.TrimSpace(text); text[0] != '{' && text[0] != '[' {
+	text = bytes.TrimSpace(text)
+	if text[0] != '{' && text[0] != '[' {
 		return slices.Concat([]byte(`{"value":`), text, []byte("}"))
 	}
 	return text

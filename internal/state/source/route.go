@@ -23,7 +23,7 @@ func hookPath(scope, id string, withRoute bool) string {
 	return "/hooks/" + scope + "/" + id
 }
 
-// HookIDs returns those of a scope's sources.
+// HookIDs returns the hook IDs of a scope's sources.
 func HookIDs(ctx context.Context, store backend.Store) (map[string]bool, error) {
 	ids := map[string]bool{}
 	for source, err := range kv.Values[stored](ctx, store, backend.Range{Collection: collection, Limit: 100}) {

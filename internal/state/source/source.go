@@ -67,7 +67,7 @@ type Service struct {
 	Egress egress.Policy
 	// Inlets are the deployment's subscriptions to buses, topics and queues, in all scopes.
 	Inlets []Inlet
-	// SpreadHooks gives out URLs that a gateway can throttle apart.
+	// SpreadHooks gives out URLs on several routes, which a gateway can throttle separately.
 	SpreadHooks bool
 }
 

@@ -18,7 +18,7 @@ const (
 	// happeningsKeptFor lets a source that has been down for weeks catch up.
 	happeningsKeptFor = eventlog.DefaultRetention
 	maxHappenings     = 50
-	// maxSkew is by how much the dates of two copies may disagree.
+	// maxSkew is how far apart the dates of two copies may be.
 	maxSkew = 10 * time.Minute
 )
 
@@ -66,7 +66,7 @@ func PairTwins(ctx context.Context, store backend.Store, now time.Time, events [
 			if err != nil {
 				return err
 			}
-			known, twins = place(known, twin{e.Source, github.WasPolled(e), e.ID}, when)
+			known, twins = addTwin(known, twin{e.Source, github.WasPolled(e), e.ID}, when)
 			write := kv.Put(key, known[max(0, len(known)-maxHappenings):], version)
 			write.Expires = now.Add(happeningsKeptFor)
 			return store.Commit(ctx, backend.Commit{Writes: []backend.Write{write}})
@@ -80,8 +80,8 @@ func PairTwins(ctx context.Context, store backend.Store, now time.Time, events [
 	return nil
 }
 
-// place finds a copy's happening, or starts one, and returns all the copies of that.
-func place(known []happening, t twin, when span) ([]happening, []twin) {
+// addTwin finds a copy's happening, or starts one, and returns all the copies of that.
+func addTwin(known []happening, t twin, when span) ([]happening, []twin) {
 	if i := slices.IndexFunc(known, func(h happening) bool { return slices.Contains(h.Twins, t) }); i >= 0 {
 		return known, known[i].Twins
 	}
@@ -93,7 +93,7 @@ func place(known []happening, t twin, when span) ([]happening, []twin) {
 	return known, known[i].Twins
 }
 
-// lacks reports whether a copy could be one that has yet to come.
+// lacks reports whether t could be a copy of h that has not yet arrived.
 func (h happening) lacks(t twin, when span) bool {
 	isNear := h.overlaps(when)
 	sameSource := slices.DeleteFunc(slices.Clone(h.Twins), func(other twin) bool { return other.Source != t.Source })

@@ -49,7 +49,7 @@ func (r ClaimRequest) picksRuntime(runtime string) bool {
 	return r.Runtime == runtime
 }
 
-// queues returns a scan of those that could hold a wanted wake.
+// queues returns a scan of the queues that could hold a wanted wake.
 func (r ClaimRequest) queues(store backend.Store) *scan {
 	s := newScan(store, r.Runtime)
 	if r.TargetKind != "" {

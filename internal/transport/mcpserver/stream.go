@@ -111,8 +111,8 @@ func (l *lines) receive() {
 			for errors.Is(err, bufio.ErrBufferFull) {
 				_, err = reader.ReadSlice('\n')
 			}
-		} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
-			l.pass(bytes.Clone(line))
+		} else if message := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(message) > 0 {
+			l.pass(bytes.Clone(message))
 		}
 		if err != nil {
 			l.drain()

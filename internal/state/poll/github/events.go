@@ -20,7 +20,7 @@ type reader struct {
 	read func(*repository)
 	// subject lists the fields that a polled payload shares with the webhook's for the same happening.
 	subject string
-	// date is the field of the webhook's payload that tells apart the happenings of one subject. It may be of an earlier one.
+	// date is the field of the webhook's payload that tells apart the happenings of one subject. It may date an earlier happening.
 	date string
 }
 
@@ -91,8 +91,8 @@ func Subject(e lane.Event) string {
 	return kv.Digest(parts...)
 }
 
-// Earliest returns how early an event with a subject can have happened, given that it had by latest.
-// It is zero if its time does not help to tell it from others. Instants are in milliseconds.
+// Earliest returns the earliest time at which an event can have happened, given that it had happened by latest.
+// It returns zero if the time does not tell the event from others with its Subject. Times are in Unix milliseconds.
 func Earliest(e lane.Event, latest int64) int64 {
 	field := readers[e.Name].date
 	date := gjson.GetBytes(e.Data, field)
