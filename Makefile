@@ -22,6 +22,7 @@ PAGES := internal/transport/console/build/index.html
 PEERS := interop/node_modules/.package-lock.json
 AGENT := interop/agents/node_modules/.package-lock.json
 TS    := clients/typescript/node_modules/.package-lock.json
+APP   := $(TOOLS)/cdk-typescript
 CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 COMPOSE  := $(TOOLS)/compose/bin/docker-compose
@@ -61,7 +62,7 @@ build: $(PAGES) ## Build bin/rouse, with the console inside
 run: build ## Build and start the local service; ARGS are flags of `rouse serve`
 	bin/rouse serve $(ARGS)
 
-tools: $(COMPOSE) $(PROMTOOL) $(LINT) $(PG) $(NODE) $(MUX) $(PEERS) $(AGENT) $(TS) $(RUFF) ## Install the tools and packages that `make check` needs
+tools: $(COMPOSE) $(PROMTOOL) $(LINT) $(PG) $(NODE) $(MUX) $(PEERS) $(AGENT) $(TS) $(APP)/node_modules $(RUFF) ## Install the tools and packages that `make check` needs
 	$(WITH_NODE) $(MAKE) $(WEB) $(CDK)
 
 # This fills Go's build cache and links nothing, so that commands that then run side by side compile no package twice.
@@ -91,8 +92,11 @@ lint-console: $(NODE) $(PEERS)
 	cd web && $(WITH_NODE) npm run check
 	cd interop && $(WITH_NODE) node node_modules/typescript/bin/tsc
 
-# ESLint covers interop/programs too.
-lint-clients: $(TS) $(PEERS) $(RUFF)
+# ESLint covers all that runs outside a browser. The CDK's TypeScript is checked in a copy, laid out as its users have it.
+lint-clients: $(TS) $(PEERS) $(RUFF) $(APP)/node_modules
+	mkdir -p $(APP)/rouse && cp infra/typescript/rouse.ts $(APP)/rouse
+	cp examples/cdk-typescript/app.ts examples/cdk-typescript/tsconfig.json infra/testdata/everything.ts $(APP)
+	cd $(APP) && $(WITH_NODE) node node_modules/typescript/bin/tsc --noEmit
 	cd clients/typescript && $(WITH_NODE) npm run --silent check
 	cd clients/python && $(RUFF) check && $(RUFF) format --check && $(TOOLS)/python/bin/mypy
 
@@ -279,6 +283,10 @@ $(RUFF):
 
 $(TS): clients/typescript/package-lock.json | $(NODE)
 	cd clients/typescript && $(WITH_NODE) npm ci --no-audit --no-fund --loglevel error
+
+$(APP)/node_modules: examples/cdk-typescript/package-lock.json | $(NODE)
+	mkdir -p $(APP) && cp examples/cdk-typescript/package*.json $(APP)
+	cd $(APP) && $(WITH_NODE) npm ci --no-audit --no-fund --loglevel error
 
 $(WEB): web/package-lock.json
 	cd web && npm ci --no-audit --no-fund --loglevel error
