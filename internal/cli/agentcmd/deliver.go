@@ -79,8 +79,8 @@ func (c *courier) step(state *conversation, next handover) stage {
 	}
 	if !w.is(next) {
 		if w.Stage == answered {
-			earlier := state.Answered[max(0, len(state.Answered)-answeredKept):]
-			state.Answered = append(earlier, handover{ID: w.ID, Deliveries: w.Deliveries})
+			state.Answered = state.Answered[max(0, len(state.Answered)-answeredKept):]
+			state.Answered = append(state.Answered, handover{ID: w.ID, Deliveries: w.Deliveries})
 		}
 		*w = next
 	}

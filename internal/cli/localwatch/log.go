@@ -120,7 +120,7 @@ func (t *tail) probe(ctx context.Context) (found []sighting, err error) {
 		more, err := t.read(ctx, f, limit-len(found))
 		found = append(found, more...)
 		if err != nil && len(found) > 0 {
-			return found, nil //nolint:nilerr // These lines cannot be read again, so they go first. The next probe returns the error.
+			return found, nil // These lines cannot be read again, so they go first. The next probe returns the error.
 		} else if err != nil {
 			return nil, err
 		}

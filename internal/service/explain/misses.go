@@ -259,13 +259,6 @@ func (m *Misses) findings(i int) []*finding {
 	return all
 }
 
-func similar(name string, candidates []string) string {
-	if nearest, likely := wording.Nearest(name, candidates); likely {
-		return nearest
-	}
-	return ""
-}
-
 // Explain returns a sentence for each near miss, and for each clause that no event is named for.
 func Explain(clauses []Clause) (lines []string) {
 	for _, c := range clauses {
