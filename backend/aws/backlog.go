@@ -151,7 +151,8 @@ func (l *backlog) add(ctx context.Context, batch []queued, edit func()) (began b
 	}
 	err = l.update(ctx, func() bool {
 		now := l.b.now()
-		if began = !l.exists(); began {
+		began = !l.exists()
+		if began {
 			l.Oldest = now
 		}
 		if len(batch) > 0 && !reached(batch[len(batch)-1].Place, l.Moved) {

@@ -125,7 +125,8 @@ func (g *group) take(invocation, work context.Context, h backend.Handler) (finis
 	}
 	var failure error
 	if !g.exists() && !g.paused && !g.mustMove(batch) {
-		if finished, failure = g.deliver(withPrefetched(work, g.items), h, batch, g.outages); finished == len(batch) {
+		finished, failure = g.deliver(withPrefetched(work, g.items), h, batch, g.outages)
+		if finished == len(batch) {
 			return finished, failure
 		}
 	}

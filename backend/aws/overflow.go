@@ -74,7 +74,8 @@ func (l *backlog) openOverflow(ctx context.Context) error {
 	var began bool
 	err := l.update(ctx, func() bool {
 		now := l.b.now()
-		if began = !l.exists(); began {
+		began = !l.exists()
+		if began {
 			l.Oldest = now
 		}
 		isShort := l.Overflow.Until-now <= overflowLease.Milliseconds()/2
