@@ -246,3 +246,33 @@ func TestAThrottledInvocationIsNoFailedTry(t *testing.T) {
 	acceptance.WantWoken(t, agent, "started-1")
 	equal(t, "the jobs that have failed", s.Counted("JobsFailed"), 0)
 }
+
+func TestADeadlineThatKillsTheEvaluatorAlarmsAndParksNothing(t *testing.T) {
+	s := deploy(t, stack.Options{})
+	agent := s.Agent("agent")
+	s.CreateTrigger(acceptance.Unfinished(`"forMs": 60000`))
+	s.CreateTrigger(acceptance.OnPing)
+	s.Emit(acceptance.Job("started", 1))
+	s.PauseWork()
+	s.Skip(2 * time.Minute)
+	s.Emit(acceptance.Job("ping", 1)) // It comes before the tick, so the deadline fires in its turn.
+	s.Intercept(func(c *stack.Call) standin.Reply {
+		if c.Function == "evaluator" && strings.Contains(string(c.Body), "default/r/"+lane.RedoKey().Collection) && c.Operation != "BatchGetItem" {
+			c.Invocation.Kill()
+			return standin.Reply{}
+		}
+		return c.Forward()
+	})
+	s.ResumeWork()
+	for range 3 { // Each is a period of the alarm.
+		before := s.Counted("LanesStuck")
+		s.Pass(5 * time.Minute)
+		equal(t, "the alarm has lines to count", s.Counted("LanesStuck") > before, true)
+	}
+	acceptance.WantWoken(t, agent)
+
+	s.Intercept(nil)
+	s.Pass(2 * time.Minute)
+	equal(t, "the parked messages", len(s.Items("/v1/parked")), 0)
+	acceptance.WantWoken(t, agent, "started-1", "ping-1")
+}

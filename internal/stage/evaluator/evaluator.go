@@ -77,8 +77,6 @@ func (e *Evaluator) HandleMessages(ctx context.Context, scope string, messages [
 	known := map[stepID]error{}
 	if len(messages) > 0 && messages[0].Crashes >= maxCrashes {
 		known[stepID{message: messages[0].Place.Sequence}] = errKillsWorker
-		e.config.Logger.ErrorContext(ctx, "evaluation failed", "scope", scope, "error", errKillsWorker)
-		e.config.Metrics.Parked(ctx)
 	}
 	var refused error
 	for conflicts := 0; finished < len(messages); {

@@ -28,9 +28,9 @@ type subscribed struct {
 	counts      int
 }
 
-func subscribe(t *testing.T) *subscribed {
+func subscribe(t *testing.T, options ...service.Option) *subscribed {
 	s := &subscribed{t: t}
-	s.Service = service.Start(t, service.Configure(func(c *server.Config) {
+	s.Service = service.Start(t, append(options, service.Configure(func(c *server.Config) {
 		c.Inlets = []source.Inlet{bus, {Name: "theirs", Scope: "other", Queue: "theirs"}}
 		c.CountQueue = func(context.Context, string) (source.QueueLength, error) {
 			s.mu.Lock()
@@ -38,7 +38,7 @@ func subscribe(t *testing.T) *subscribed {
 			s.counts++
 			return source.QueueLength{Queued: len(s.waiting), DeadLetters: s.deadLetters}, s.failure
 		}
-	}))
+	}))...)
 	return s
 }
 

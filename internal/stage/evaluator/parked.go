@@ -41,6 +41,23 @@ func (r *run) park(ctx context.Context, delivered backend.Message, cause error) 
 	return nil
 }
 
+// blameCrashes comes just before a message whose tries have kept crashing. Any steps that led up to it, such as deadlines,
+// may have been the cause. They are then committed, and the message gets a try of its own before it is parked.
+func (r *run) blameCrashes(ctx context.Context, message stepID) error {
+	if !r.checkpoint.Message.Begun { // As a tick just before it would.
+		if err := r.doTasks(ctx); err != nil {
+			return err
+		}
+	}
+	if r.hasStepped {
+		delete(r.known, message)
+		return r.commit(ctx, r.index)
+	}
+	r.config.Logger.ErrorContext(ctx, "evaluation failed", "scope", r.scope, "error", errKillsWorker)
+	r.config.Metrics.Parked(ctx)
+	return nil
+}
+
 // unpark reports whether a message was still parked, so that replaying it twice counts once.
 func (r *run) unpark(ctx context.Context, id string, by audit.Author) (bool, error) {
 	p, version, err := kv.Get[lane.StoredParked](ctx, r.area, lane.ParkedKey(id))

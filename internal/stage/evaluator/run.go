@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rouse/rouse/backend"
@@ -42,6 +43,8 @@ type run struct {
 	belongsBefore uint64
 	// commitNow makes the next commitIfFull commit, however little is staged.
 	commitNow bool
+	// hasStepped says that a trigger has taken a step in this run.
+	hasStepped bool
 	// deleting says that the trigger which is catching up is about to be deleted.
 	deleting bool
 	// spent has the staged deletions whose keys will never be used again, since their generation has ended.
@@ -122,6 +125,11 @@ func (r *run) handleMessage(ctx context.Context, delivered backend.Message) erro
 		return err
 	}
 	c := stepID{message: delivered.Place.Sequence}
+	if errors.Is(r.known[c], errKillsWorker) {
+		if err := r.blameCrashes(ctx, c); err != nil {
+			return err
+		}
+	}
 	if cause := r.known[c]; cause != nil {
 		return r.park(ctx, delivered, cause)
 	}

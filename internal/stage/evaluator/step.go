@@ -211,6 +211,7 @@ func (r *run) rearm(t *liveTrigger, partitions []*partition) {
 
 // settle stages all that the engine's last step has done.
 func (r *run) settle(ctx context.Context, t *liveTrigger, partitions []*partition, byTimer bool) error {
+	r.hasStepped = true
 	r.rearm(t, partitions)
 	if t.Run == t.engine.State && len(r.out.Notices) == 0 {
 		return nil
