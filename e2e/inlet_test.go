@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -43,4 +44,28 @@ func TestAnAbsenceWaitsUntilASubscriptionsQueueIsDrained(t *testing.T) {
 
 	user := binary.NewUser(t).With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+shop.Token)
 	user.OK("source", "list").Prints("aws:orders", "healthy", "arn:aws:sqs:us-east-1:123456789012:orders")
+}
+
+func TestDoctorChecksTheSubscriptionsOfItsScope(t *testing.T) {
+	s := deploy(t, stack.Options{Template: withServices.Template, RealTime: true})
+	member := func(scope string) binary.User {
+		return binary.NewUser(t).With("ROUSE_URL="+s.URL, "ROUSE_TOKEN="+s.Tenant(scope, "bob").Token)
+	}
+	wantPrinted(t, member("acme").OK("doctor", "--json"), `steps.#(name%"aws:*")#.[name,status]|@ugly`, `[["aws:bus","ok"],["aws:alerts","ok"]]`)
+
+	// The queue gets a dead-letter queue that the stage's settings do not name.
+	const deadLetters = "arn:aws:sqs:us-east-1:123456789012:lost-orders"
+	s.Intercept(func(c *stack.Call) standin.Reply {
+		if c.Operation != "GetQueueAttributes" || !strings.HasSuffix(c.Get("QueueUrl").Str, "/orders") {
+			return c.Forward()
+		}
+		const count = "ApproximateNumberOfMessages"
+		return standin.Answer(map[string]any{"Attributes": map[string]string{
+			count: "0", count + "NotVisible": "0", count + "Delayed": "0", "RedrivePolicy": `{"deadLetterTargetArn": "` + deadLetters + `"}`,
+		}})
+	})
+	user := member("shop")
+	user.Run("doctor").Exits(1, "the step aws:orders failed", "5 minutes late").Prints("deadLetterQueueArn to " + deadLetters)
+	user.OK("source", "list").Prints("failing")
+	equal(t, "the calls that the role refused", len(s.Faults()), 1)
 }

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -174,6 +175,9 @@ func (s *Stack) queueAttributes(c *Call, q *queue) standin.Reply {
 		if _, asked := body.Attributes[name]; asked {
 			body.Attributes[name] = strconv.Itoa(n)
 		}
+	}
+	if q.deadLetters != nil && strings.Contains(c.Get("AttributeNames").Raw, "RedrivePolicy") {
+		body.Attributes["RedrivePolicy"] = fmt.Sprintf(`{"deadLetterTargetArn": %q, "maxReceiveCount": %d}`, q.deadLetters.arn(), q.maxReceives)
 	}
 	return standin.Answer(body)
 }

@@ -31,6 +31,7 @@ and say which step fails and what to look at. None of your agents is woken.
   claim       the wake can be claimed and acknowledged
   webhook     the wake can be posted, to the service's own /discard
   subscriber  a job runs in the stage that polls sources
+  aws:NAME    on AWS, for each subscription of the scope: its queues can be counted
   sweep       on AWS, for an operator: the sweep finds a job that has no message
   schedule    on AWS, for an operator: a one-time schedule queues a job
   console     a deployment's console loads, and can reach the API

@@ -20,6 +20,8 @@ import (
 	"github.com/rouse/rouse/internal/service/probe"
 	"github.com/rouse/rouse/internal/stage/deadline"
 	"github.com/rouse/rouse/internal/stage/waker"
+	"github.com/rouse/rouse/internal/state/lane"
+	"github.com/rouse/rouse/internal/state/source"
 	"github.com/rouse/rouse/internal/testing/testkit/binary"
 	"github.com/rouse/rouse/internal/testing/testkit/service"
 )
@@ -174,6 +176,16 @@ func TestDoctorNamesTheStepThatIsBroken(t *testing.T) {
 			requireNothingLeft(t, s, c.breakage)
 		})
 	}
+}
+
+func TestDoctorSaysWhatHoldsItsDeadline(t *testing.T) {
+	user, s := broken(t, &breakage{})
+	now := s.Now().UnixMilli()
+	refused := &lane.Coverage{Lost: &lane.Gap{Source: "hub", From: now, To: now, Reason: source.ReasonRefused}}
+	if err := lane.Send(t.Context(), s.Backend.Scope("default"), lane.Message{Source: refused}); err != nil {
+		t.Fatal(err)
+	}
+	user.Run("doctor", "--timeout", "4s").Exits(1, "the step deadline failed", "refused webhook").Prints(source.ReasonRefused)
 }
 
 func TestDoctorStopsAtTheDoor(t *testing.T) {

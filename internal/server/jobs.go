@@ -55,6 +55,9 @@ var jobTable = []struct {
 	{source.InletJobKinds, deadlineQueue, func(b backend.Backend, c Config) JobHandler {
 		return source.InletChecker{Backend: b, Clock: c.Clock, Inlets: c.Inlets, Count: c.CountQueue}.HandleJob
 	}},
+	{probe.InletJobKinds, deadlineQueue, func(b backend.Backend, c Config) JobHandler {
+		return probe.Service{Backend: b, Clock: c.Clock, Inlets: c.Inlets, CountQueue: c.CountQueue}.HandleJob
+	}},
 	{waker.JobKinds, wakerQueue, func(b backend.Backend, c Config) JobHandler {
 		w := &waker.Waker{Backend: b, Clock: c.Clock, Client: egress.NewClient(c.Egress), Grants: c.Grants, Hosted: c.Hosted, Metrics: c.Metrics, Logger: c.Logger}
 		return w.HandleJob

@@ -33,7 +33,7 @@ func NewCounter(config aws.Config) source.QueueCounter {
 			return length, nil
 		}
 		if length.DeadLetters, _, err = count(ctx, client, deadLetters); err != nil {
-			return length, fmt.Errorf("its dead-letter queue could not be counted; is %s the subscription's deadLetterQueueArn? %w", deadLetters, err)
+			return length, fmt.Errorf("its dead-letter queue could not be counted; set the subscription's deadLetterQueueArn to %s, and deploy (%w)", deadLetters, err)
 		}
 		return length, nil
 	}

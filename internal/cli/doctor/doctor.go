@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -90,7 +91,7 @@ func (d Doctor) Run(ctx context.Context) (steps []Step) {
 		note(outcome)
 	}
 	if !failed {
-		for _, s := range c.periodicSteps() {
+		for _, s := range slices.Concat(c.subscriptionSteps(), c.periodicSteps()) {
 			note(c.take(ctx, s))
 		}
 		if s, applies := c.consoleStep(ctx); applies {

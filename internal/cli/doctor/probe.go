@@ -2,12 +2,15 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rouse/rouse/internal/service/probe"
+	"github.com/rouse/rouse/internal/state/source"
 	"github.com/rouse/rouse/internal/transport/client"
 )
 
@@ -24,6 +27,31 @@ func (c *check) subscriber(ctx context.Context) (_ string, err error) {
 		return "", advised{fmt.Errorf("start the probe: %w", err), "On AWS, read the log of the function api, which sends to the subscriber queue and creates schedules."}
 	}
 	return "a job ran in the stage that polls sources", c.awaitProbe(ctx, probe.Subscriber, "the job did not run")
+}
+
+// subscriptionSteps returns one for each of the scope's subscriptions, whose queues the probe has counted.
+func (c *check) subscriptionSteps() (steps []step) {
+	const onAWS = `Until Rouse can see a subscription's queue and its dead-letter queue empty, each deadline that it could affect fires 5 minutes late. ` +
+		"The function deadline counts them, and must have the right to."
+	for _, name := range c.probe.Paths {
+		if strings.HasPrefix(name, source.InletPrefix) {
+			steps = append(steps, step{name: name, onAWS: onAWS, run: func(ctx context.Context) (string, error) {
+				return "its queue can be counted, and has no dead letters", c.checkSubscription(ctx, name)
+			}})
+		}
+	}
+	return steps
+}
+
+func (c *check) checkSubscription(ctx context.Context, name string) error {
+	if err := c.awaitProbe(ctx, name, "its queue was not counted"); err != nil {
+		return err
+	}
+	s, err := client.GetSource(name).Do(ctx, c.Client)
+	if err == nil && s.Health != nil && s.Health.Status == source.Failing {
+		return errors.New(s.Health.LastError)
+	}
+	return err
 }
 
 // periodicSteps returns those that the service has started a job for.

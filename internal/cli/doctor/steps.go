@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/rouse/rouse/internal/platform/kv"
 	"github.com/rouse/rouse/internal/service/triggers"
 	"github.com/rouse/rouse/internal/state/endpoint"
+	"github.com/rouse/rouse/internal/state/trigger"
 	"github.com/rouse/rouse/internal/state/wake"
 	"github.com/rouse/rouse/internal/transport/apitypes"
 	"github.com/rouse/rouse/internal/transport/client"
@@ -117,7 +119,14 @@ func (c *check) deadline(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", advised{err, atEvaluator}
 	}
-	err = c.awaitTrigger(ctx, fmt.Sprintf("a deadline of %s did not fire", silence), func(t triggers.Detail) bool { return t.Firings > 0 })
+	var held *triggers.Suspension
+	err = c.awaitTrigger(ctx, fmt.Sprintf("a deadline of %s did not fire", silence), func(t triggers.Detail) bool {
+		held = cmp.Or(t.Suspension, held)
+		return t.Firings > 0
+	})
+	if err != nil && held != nil && held.Reason == trigger.WaitingForSource {
+		return "", advised{fmt.Errorf("%w, because %s", err, held.Detail), "Deadlines wait for up to 5 minutes after a refused webhook or a parked message. Try again then."}
+	}
 	return fmt.Sprintf("the trigger fired after %s of silence", silence), err
 }
 

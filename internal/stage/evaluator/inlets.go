@@ -3,12 +3,14 @@ package evaluator
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/rouse/rouse/core"
 	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/internal/state/eventlog"
 	"github.com/rouse/rouse/internal/state/lane"
 	"github.com/rouse/rouse/internal/state/source"
+	"github.com/rouse/rouse/internal/state/wake"
 )
 
 // An inlet's coverage is kept under its serverId. Only one check of it is under way at a time.
@@ -19,10 +21,13 @@ const (
 	lostCheckAfter = 2 * eventlog.MaxHold
 )
 
-// inletsOf returns the serverIds of the inlets whose events t could take.
+// inletsOf returns the serverIds of the inlets whose events t could take. The doctor's events never come
+// through one, and its check would take longer than it waits.
 func (r *run) inletsOf(t *liveTrigger) (names []string) {
 	for _, in := range r.config.Inlets {
-		mayTake := func(c plan.Clause) bool { return c.ServerID == "" || c.ServerID == in.Source() }
+		mayTake := func(c plan.Clause) bool {
+			return c.ServerID == in.Source() || c.ServerID == "" && !strings.HasPrefix(c.Event, wake.DoctorPrefix)
+		}
 		if in.Scope == r.scope && slices.ContainsFunc(t.program.Definition().Clauses, mayTake) {
 			names = append(names, in.Source())
 		}

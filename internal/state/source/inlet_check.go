@@ -37,7 +37,7 @@ type QueueLength struct{ Queued, DeadLetters int }
 // QueueCounter returns the length of the queue with an ARN.
 type QueueCounter func(ctx context.Context, queue string) (QueueLength, error)
 
-// InletCheck asks for an inlet's watermark. It is always answered on the lane, if need be with none.
+// InletCheck asks for an inlet's watermark. It is always answered on the lane, with no watermark if the queue was never empty.
 type InletCheck struct {
 	// Source is the inlet's serverId.
 	Source string `json:"source"`
@@ -72,7 +72,6 @@ func (c InletChecker) HandleJob(ctx context.Context, scope string, job backend.J
 	store, now := c.Backend.Scope(scope), kv.Instant(c.Clock.Now().UnixMilli())
 	queued, trouble := c.count(ctx, scope, check.Source)
 	answer, commit := &lane.Coverage{Upstream: check.Source}, backend.Commit{Finish: []string{job.ID}}
-	health := Health{Status: Healthy, LastSuccessAt: now}
 	switch isDrained := trouble == nil && queued == 0; {
 	case isDrained:
 		answer.SeenTo = now.Add(-countLag).UnixMilli()
@@ -81,21 +80,33 @@ func (c InletChecker) HandleJob(ctx context.Context, scope string, job backend.J
 	case trouble == nil:
 		trouble = fmt.Errorf("its queue was never empty while a deadline waited, and had %s at the end", wording.Count(queued, "message"))
 	}
-	if trouble != nil {
-		health = Health{Status: Failing, LastError: "at " + now.Format(time.RFC3339) + ", " + Describe(trouble)}
-	}
 	if answer != nil {
 		if err := lane.Send(ctx, store, lane.Message{Source: answer}); err != nil {
 			return err
 		}
 	}
 	if answer != nil || trouble != nil {
-		commit.Writes = []backend.Write{kv.Put(inletHealthKey(check.Source), health, backend.Any)}
+		commit.Writes = []backend.Write{putInletHealth(check.Source, now, trouble)}
 	}
 	return store.Commit(ctx, commit)
 }
 
-// count returns how many messages are on their way. Its error says why that is not all that may be missing.
+// Inspect sets an inlet's health to whether a deadline could find its queue drained, without waiting for that.
+func (c InletChecker) Inspect(ctx context.Context, scope, source string) error {
+	_, trouble := c.count(ctx, scope, source)
+	health := putInletHealth(source, kv.Instant(c.Clock.Now().UnixMilli()), trouble)
+	return c.Backend.Scope(scope).Commit(ctx, backend.Commit{Writes: []backend.Write{health}})
+}
+
+func putInletHealth(source string, now time.Time, trouble error) backend.Write {
+	health := Health{Status: Healthy, LastSuccessAt: now}
+	if trouble != nil {
+		health = Health{Status: Failing, LastError: "at " + now.Format(time.RFC3339) + ", " + Describe(trouble)}
+	}
+	return kv.Put(inletHealthKey(source), health, backend.Any)
+}
+
+// count returns how many messages are on their way. It fails if there are dead letters, since their events are missing too.
 func (c InletChecker) count(ctx context.Context, scope, source string) (queued int, err error) {
 	i := slices.IndexFunc(c.Inlets, func(in Inlet) bool { return in.Scope == scope && in.Source() == source })
 	if i < 0 {

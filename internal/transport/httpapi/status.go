@@ -21,7 +21,7 @@ import (
 func (a *api) addStatus() {
 	handle(a, route{id: "getStatus", pattern: "GET /v1/status", summary: "Show who is calling, and what is waiting", anyCaller: true}, a.status)
 
-	probes := probe.Service{Backend: a.Backend, Clock: a.Clock}
+	probes := probe.Service{Backend: a.Backend, Clock: a.Clock, Inlets: a.Triggers.Sources.Inlets}
 	handle(a, route{id: "startProbe", pattern: "POST /v1/probes", summary: "Send a harmless job along each background path", status: http.StatusAccepted},
 		func(ctx context.Context, c *call, _ *none) (probe.Probe, error) { return probes.Start(ctx, c.Caller) })
 	handleID(a, route{id: "getProbe", pattern: "GET /v1/probes/{id}", summary: "Show which of a probe's jobs have run"}, probes.Get)
