@@ -4053,7 +4053,7 @@ export interface components {
         Probe: {
             /** @description The paths whose job has run. */
             arrived: string[] | null;
-            /** @description subscriber and, for an operator on AWS, sweep and schedule. */
+            /** @description subscriber and, on AWS, each subscription of the scope, whose health is renewed. An operator there also gets sweep and schedule. */
             paths: string[] | null;
             probeId: string;
         };
