@@ -66,6 +66,7 @@ func (t template) outside() map[string][]string {
 
 func TestEachServiceIsGrantedOnlyWhatItsCallsNeed(t *testing.T) {
 	equal(t, "the grants", stages()[servicesProps.Stage].outside(), map[string][]string{
+		"deadline": {"sqs:GetQueueAttributes " + ordersARN, "sqs:GetQueueUrl " + ordersARN},
 		"receiver": {"sqs:DeleteMessage " + ordersARN, "sqs:GetQueueAttributes " + ordersARN, "sqs:ReceiveMessage " + ordersARN},
 		"waker": {
 			"bedrock-agentcore:InvokeAgentRuntime " + agentARN, "bedrock-agentcore:InvokeAgentRuntime " + agentARN + "/runtime-endpoint/DEFAULT",
@@ -105,6 +106,23 @@ func TestGrantMethodsAdmitARoleOnBothSides(t *testing.T) {
 		}
 	}
 	t.Error("the role has no policy")
+}
+
+func TestTheDeadLettersOfAUsersQueueAreCountedAndAlarm(t *testing.T) {
+	const lost = ordersARN + "-lost"
+	stack := awscdk.NewStack(newApp("lost"), jsii.String("Host"), nil)
+	must(infra.New(stack, "Rouse", infra.Props{Stage: "prod", Functions: scratch, NoConsole: true, Subscriptions: []infra.Subscription{
+		{Name: "orders", Scope: "shop", QueueARN: ordersARN, DeadLetterQueueARN: lost},
+	}}))
+	made := synthesise(stack)
+	equal(t, "the deadline may count them", slices.Contains(made.outside()["deadline"], "sqs:GetQueueAttributes "+lost), true)
+	var watched []string
+	for _, alarm := range made.all("CloudWatch::Alarm") {
+		if strings.Contains(alarm.Get("Properties.AlarmName").Raw, "SubscriptionStalled") {
+			watched = append(watched, alarm.Get("Properties.Metrics.#.MetricStat.Metric.[MetricName,Dimensions.0.Value]|@ugly").Raw)
+		}
+	}
+	equal(t, "what the alarm reads", watched, []string{`[["ApproximateAgeOfOldestMessage","orders"],["ApproximateNumberOfMessagesVisible","orders-lost"]]`})
 }
 
 func TestAKeyIsGrantedOnlyForTheResourceThatNeedsIt(t *testing.T) {

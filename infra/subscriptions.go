@@ -41,19 +41,20 @@ func (r *Rouse) AddSubscription(s Subscription) error {
 
 func (d *deployment) subscribe(s Subscription, alarms awssns.ITopic) {
 	id := "Subscription " + s.Scope + " " + s.Name + " "
-	queueARN, deadLetters := &s.QueueARN, awssqs.Queue(nil)
+	queueARN := &s.QueueARN
 	var counted []*string
+	var dead awscloudwatch.IMetric
 	if s.DeadLetterQueueARN != "" {
-		counted = one(&s.DeadLetterQueueARN)
+		counted, dead = one(&s.DeadLetterQueueARN), queueMetric(&s.DeadLetterQueueARN, "ApproximateNumberOfMessagesVisible")
 	}
 	if s.QueueARN == "" {
-		deadLetters = d.newQueue(id+"DeadLetters", awssqs.QueueProps{})
+		deadLetters := d.newQueue(id+"DeadLetters", awssqs.QueueProps{})
 		queue := d.newQueue(id+"Queue", awssqs.QueueProps{
 			// A message that comes twice does no harm, but one that comes late can miss a deadline.
 			VisibilityTimeout: seconds(d.timeoutOf(receiver) + 1),
 			DeadLetterQueue:   &awssqs.DeadLetterQueue{Queue: deadLetters, MaxReceiveCount: jsii.Number(laneReceives)},
 		})
-		queueARN, counted = queue.QueueArn(), one(deadLetters.QueueArn())
+		queueARN, counted, dead = queue.QueueArn(), one(deadLetters.QueueArn()), deadLetters.MetricApproximateNumberOfMessagesVisible(nil)
 		if s.BusARN != "" {
 			d.addRule(id+"Rule", s, queue, deadLetters)
 		} else {
@@ -63,7 +64,7 @@ func (d *deployment) subscribe(s Subscription, alarms awssns.ITopic) {
 	d.read(id+"Mapping", queueARN, s.KeyARN)
 	// Before an absence fires, the deadline function makes sure that these queues are empty.
 	d.functions[deadline].AddToRolePolicy(allow("Subscription"+strconv.Itoa(len(d.inlets)), append(counted, queueARN), "sqs:GetQueueUrl", "sqs:GetQueueAttributes"))
-	d.watch(id+"Alarm", s, queueARN, deadLetters).AddAlarmAction(awscloudwatchactions.NewSnsAction(alarms))
+	d.watch(id+"Alarm", s, queueARN, dead).AddAlarmAction(awscloudwatchactions.NewSnsAction(alarms))
 	d.inlets = append(d.inlets, inlet{s.Name, s.Scope, *queueARN})
 	d.setEverywhere("ROUSE_SUBSCRIPTIONS", listJSON(d.inlets))
 }
@@ -117,15 +118,12 @@ func (d *deployment) read(id string, queueARN *string, keyARN string) {
 }
 
 // watch returns the alarm for a subscription whose messages wait or, if it has a queue for those, have been set aside.
-func (d *deployment) watch(id string, s Subscription, queueARN *string, deadLetters awssqs.Queue) awscloudwatch.Alarm {
-	var trouble awscloudwatch.IMetric = awscloudwatch.NewMetric(&awscloudwatch.MetricProps{
-		Namespace: jsii.String("AWS/SQS"), MetricName: jsii.String("ApproximateAgeOfOldestMessage"), Statistic: jsii.String("Maximum"),
-		DimensionsMap: &map[string]*string{"QueueName": arnPart(queueARN, 5)},
-	})
+func (d *deployment) watch(id string, s Subscription, queueARN *string, deadLetters awscloudwatch.IMetric) awscloudwatch.Alarm {
+	trouble := queueMetric(queueARN, "ApproximateAgeOfOldestMessage")
 	if deadLetters != nil {
 		trouble = awscloudwatch.NewMathExpression(&awscloudwatch.MathExpressionProps{
 			Expression:   jsii.Sprintf("FILL(age, 0) + %d * FILL(dead, 0)", stalledSeconds),
-			UsingMetrics: &map[string]awscloudwatch.IMetric{"age": trouble, "dead": deadLetters.MetricApproximateNumberOfMessagesVisible(nil)},
+			UsingMetrics: &map[string]awscloudwatch.IMetric{"age": trouble, "dead": deadLetters},
 		})
 	}
 	return awscloudwatch.NewAlarm(d.root, &id, &awscloudwatch.AlarmProps{
@@ -136,6 +134,13 @@ func (d *deployment) watch(id string, s Subscription, queueARN *string, deadLett
 		EvaluationPeriods:  jsii.Number(1),
 		ComparisonOperator: awscloudwatch.ComparisonOperator_GREATER_THAN_OR_EQUAL_TO_THRESHOLD,
 		TreatMissingData:   awscloudwatch.TreatMissingData_NOT_BREACHING,
+	})
+}
+
+func queueMetric(queueARN *string, name string) awscloudwatch.IMetric {
+	return awscloudwatch.NewMetric(&awscloudwatch.MetricProps{
+		Namespace: jsii.String("AWS/SQS"), MetricName: &name, Statistic: jsii.String("Maximum"),
+		DimensionsMap: &map[string]*string{"QueueName": arnPart(queueARN, 5)},
 	})
 }
 

@@ -204,10 +204,12 @@ export class Rouse extends Construct {
     if (queue.encryptionMasterKey) {
       allow(this.receiverRole, ['kms:Decrypt'], [queue.encryptionMasterKey.keyArn], throughSqs);
     }
+    const age = queue.metricApproximateAgeOfOldestMessage();
+    const dead = deadLetters?.metricApproximateNumberOfMessagesVisible();
     new cloudwatch.Alarm(this, `${id} Alarm`, {
       alarmName: `rouse-${this.props.stage ?? 'prod'}-SubscriptionStalled/${scope}/${name}`,
-      alarmDescription: "A subscription's message has waited five minutes.",
-      metric: queue.metricApproximateAgeOfOldestMessage(),
+      alarmDescription: "A subscription's message has waited five minutes, or is in its dead-letter queue.",
+      metric: dead ? new cloudwatch.MathExpression({ expression: 'FILL(age, 0) + 300 * FILL(dead, 0)', usingMetrics: { age, dead } }) : age,
       threshold: 300,
       evaluationPeriods: 1,
       treatMissingData: cloudwatch.TreatMissingData.NOT_BREACHING,
