@@ -178,6 +178,7 @@ func TestWakesReachDurableFunctionsAgentsAndBuses(t *testing.T) {
 	s.Settle()
 	s.AddBus(busARN)
 	s.Advance(time.Minute + time.Second)
+	s.Advance(time.Minute + time.Second) // The expiry waits until the scope's subscriptions are seen to be drained.
 
 	result, _ := wait.Result()
 	equal(t, "the callback's result", result.Get("[outcome,envelope.evidence.0.eventId,envelope.evidence.0.dataOmitted]").Raw, `["matched","e1",true]`)
