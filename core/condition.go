@@ -13,7 +13,7 @@ import (
 	"github.com/rouse/rouse/core/value"
 )
 
-// maxTestedBytes bounds the tests that a Condition has in full.
+// maxTestedBytes bounds the JSON of the tests and the expression that a Condition has in full.
 const maxTestedBytes = 1500
 
 // Condition is some of what a clause asks of an event's data. An event that fails it does not satisfy the clause.
@@ -48,7 +48,7 @@ func ConditionOf(tests []plan.Predicate, expression string, room int) (c Conditi
 			needs = append(needs, need{probeOf(nil, test)})
 		}
 	}
-	if len(expression) <= left {
+	if jsonSize(expression) <= left {
 		c.If = expression
 	}
 	if expression != "" {

@@ -72,6 +72,8 @@ func filingOf(clause plan.Clause, indexBytes int) filing {
 	for _, values := range combinations {
 		f.prefixes = append(f.prefixes, routePrefix(f.shape, values))
 	}
+	slices.Sort(f.prefixes)
+	f.prefixes = slices.Compact(f.prefixes) // A list may repeat a value, and a route has room for each clause only once.
 	expression := clause.If
 	if complete {
 		expression = ""

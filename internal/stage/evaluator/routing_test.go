@@ -3,11 +3,13 @@ package evaluator_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/rouse/rouse/backend"
+	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/internal/state/trigger"
 	"github.com/rouse/rouse/internal/testing/testkit/service"
 )
@@ -122,4 +124,21 @@ func TestOneMoreEventDoesNotRewriteALargePartition(t *testing.T) {
 	s.Restart()
 	s.Advance(20 * time.Minute)
 	wantFired(t, s, "late", "last")
+}
+
+func TestTheRouteOfTheWidestTriggerFitsItsRecord(t *testing.T) {
+	s := service.Start(t)
+	conditions := map[string]string{
+		"escapes": "data.n > 0 || data.s == '" + strings.Repeat(`\u0001`, 1400) + "'", // Each takes six bytes in JSON.
+		"repeats": "data.n in [" + strings.Repeat("1, ", 31) + "1] && data.s != '" + strings.Repeat("x", 1000) + "'",
+	}
+	for id, condition := range conditions {
+		clause := `{"event": "e", "if": "` + condition + `"}`
+		s.CreateTrigger(`{"triggerId": "` + id + `", "conditionOnly": true, "pattern": {"root": "event_1"},
+			"events": [` + strings.Repeat(clause+",", plan.MaxClauses-1) + clause + `]}`)
+	}
+	s.Emit(`{"name": "e", "eventId": "one", "data": {"n": 1, "s": ""}}`)
+	for id := range conditions {
+		wantFired(t, s, id, "one")
+	}
 }
