@@ -120,7 +120,8 @@ func TestASievePassesExactlyWhatTheClausesDo(t *testing.T) {
 				}
 			}
 			got := slices.Compact(slices.Sorted(slices.Values(sieve.AppendPassed(nil, &e))))
-			if slices.Sort(want); !slices.Equal(got, want) {
+			slices.Sort(want)
+			if !slices.Equal(got, want) {
 				t.Fatalf("%s passed %q, want %q", data, got, want)
 			}
 			passed += len(want)

@@ -101,8 +101,8 @@ func (w *waitingList) add(c candidate) {
 	p := w.page(to.page)
 	p.candidates = slices.Insert(p.candidates, to.index, c)
 	w.size++
-	for i := to.page; i >= 0 && w.page(i).lower(c.first.pos, c.first.time); {
-		i--
+	for i, lowered := to.page, true; i >= 0 && lowered; i-- {
+		lowered = w.page(i).lower(c.first.pos, c.first.time)
 	}
 	if len(p.candidates) > pageSize {
 		half := len(p.candidates) / 2
@@ -161,7 +161,8 @@ func (w *waitingList) closeUp(pages int) {
 			*w.page(i + empty) = *p
 		}
 	}
-	if empty = min(empty, len(w.rest)); empty > 0 {
+	empty = min(empty, len(w.rest))
+	if empty > 0 {
 		w.first = w.rest[empty-1]
 		w.rest = withoutFirst(w.rest, empty)
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/rouse/rouse/internal/state/lane"
 )
 
-// Evaluated returns a test for the messages that an export of a scope must leave out, since another store would take them
-// for new ones. The latest is known there by its digest, which is cleared once it is finished. No worker may be on the lane.
+// Evaluated returns a test for the messages that have been evaluated but not yet deleted. An export must leave them out, since
+// another store would take them for new ones. One that is half done stays in: the checkpoint has its digest, and so
+// recognises it in any store. No worker may be on the lane.
 func Evaluated(ctx context.Context, store backend.Store) (func(backend.Place) bool, error) {
 	stored, err := checkpointAfterRedo(ctx, store)
 	if err != nil {
@@ -26,7 +27,7 @@ func Evaluated(ctx context.Context, store backend.Store) (func(backend.Place) bo
 func checkpointAfterRedo(ctx context.Context, store backend.Store) (backend.Record, error) {
 	records, err := store.Get(ctx, lane.CheckpointKey(), lane.RedoKey())
 	if err != nil {
-		return backend.Record{}, fmt.Errorf("read lane head: %w", err)
+		return backend.Record{}, fmt.Errorf("read checkpoint: %w", err)
 	}
 	stored := records[0]
 	if records[1].Version == backend.Absent {

@@ -7,7 +7,7 @@ import (
 	"github.com/rouse/rouse/internal/state/lane"
 )
 
-// FirstReads is backend.Prefetcher's. It names the records of the first Get in run.load.
+// FirstReads implements backend.Prefetcher. It names the records of the first Get in run.load.
 func (e *Evaluator) FirstReads(scope string, messages []backend.Message) []backend.Key {
 	if !e.states.has(scope) {
 		return []backend.Key{lane.CheckpointKey(), lane.RedoKey()}

@@ -18,7 +18,7 @@ func (r *run) load(ctx context.Context) error {
 	if r.laneState != nil {
 		records, err := r.store.Get(ctx, append([]backend.Key{lane.CheckpointKey()}, keys...)...)
 		if err != nil {
-			return fmt.Errorf("read lane head: %w", err)
+			return fmt.Errorf("read checkpoint: %w", err)
 		}
 		// The reads share no snapshot. But no commit came between them if the checkpoint is older than all of them.
 		if records[0].Version == r.version {

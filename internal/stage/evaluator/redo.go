@@ -200,7 +200,7 @@ func (d *redo) commit(ctx context.Context, store backend.Store) (c backend.Commi
 func (r *run) loadCheckpoint(ctx context.Context) error {
 	records, err := r.store.Get(ctx, lane.CheckpointKey(), lane.RedoKey())
 	if err != nil {
-		return fmt.Errorf("read lane head: %w", err)
+		return fmt.Errorf("read checkpoint: %w", err)
 	}
 	r.version, r.redo.version = records[0].Version, records[1].Version
 	if r.checkpoint, err = lane.DecodeCheckpoint(records[0]); err != nil || r.redo.version == backend.Absent {
