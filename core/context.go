@@ -33,7 +33,7 @@ func (c *compiler) survey() {
 	c.surveyOrder(c.root)
 	c.judgesAlone = c.surveyVetoes(c.root)
 	// A limit that the author has lowered is meant as it stands.
-	c.runsGrowWithEvents = (c.merges || c.definition.HasSeparateDeadlines()) && !c.combines && c.maxRuns >= plan.DefaultMaxCandidates
+	c.runsGrowWithEvents = (c.merges || c.judgesAlone || c.definition.HasSeparateDeadlines()) && !c.combines && c.maxRuns >= plan.DefaultMaxCandidates
 }
 
 func (c *compiler) surveyNode(n *node, in context) {

@@ -68,9 +68,12 @@ func TestManyDeadlinesFromSendersThatAreBehind(t *testing.T) {
 		`{"kind":"absence","ref":"b","afterRef":"a","forMs":300,"child":$A}`,
 		`{"kind":"absence","ref":"b","afterRef":"a","until":"a.timestamp + duration(a.data.wait)","child":$A}`,
 		`{"kind":"notFollowedBy","withinMs":300,"child":{"kind":"anyOf","children":[$A,$C]},"forbidden":$B}`,
+		`{"kind":"anyOf","children":[{"kind":"absence","ref":"b","afterRef":"a","forMs":300,"child":$A},
+			{"kind":"absence","ref":"c","afterRef":"a","forMs":200,"child":$A}]}`,
 	})
+	selections := rapid.SampledFrom([]string{`"selection":{}`, `"selection":{"afterMatch":"keepAll"}`, keepEverything})
 	generate.Check(t, 30, func(t *rapid.T) {
-		s, err := generate.Parse([]byte(`{"trigger":` + planOver(roots.Draw(t, "root"), hour) + `}`))
+		s, err := generate.Parse([]byte(`{"trigger":` + planOver(roots.Draw(t, "root"), hour, selections.Draw(t, "selection")) + `}`))
 		if err != nil {
 			t.Fatalf("%v", err)
 		}
@@ -79,7 +82,7 @@ func TestManyDeadlinesFromSendersThatAreBehind(t *testing.T) {
 		for i := range int64(150) {
 			name, behind := "a", random.Int64N(1<<random.IntN(9))
 			if random.IntN(100) == 0 {
-				name = "b"
+				name = []string{"b", "c"}[random.IntN(2)]
 			}
 			s.Events = append(s.Events, core.Event{
 				ID: fmt.Sprint(i), Name: name, Time: 1000 + 3*i - behind, ReceivedAt: 1000 + 3*i, Data: fmt.Sprintf(`{"wait":"%dms"}`, 1+random.IntN(600)),
@@ -112,7 +115,10 @@ func TestAutomatonAgreesOnPastDisagreements(t *testing.T) {
 			var seen coverage
 			if strings.HasPrefix(filepath.Base(path), "limit-") {
 				requireNoFalseFiring(t, s)
-			} else if seen.compare(t, s); seen.tooLarge+seen.limited > 0 {
+				return
+			}
+			seen.compare(t, s)
+			if seen.tooLarge+seen.limited > 0 {
 				t.Error("it cannot be compared")
 			}
 		})

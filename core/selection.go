@@ -181,9 +181,14 @@ func (s *stepper) consume(m *match) {
 	if !inTheMiddle && m.first.pos > p.consumedThrough {
 		s.markSpent(m)
 	}
-	if inTheMiddle && m.last.pos > p.consumedThrough || s.recounts && p.consumedThrough > before {
+	leavesHole := inTheMiddle && m.last.pos > p.consumedThrough
+	switch {
+	case leavesHole && s.judgesAlone && m.last.clauses&s.vetoes == 0: // The event has no bearing on the others' matches.
+		p.waiting.remove(p.waiting.pagesBeginningBy(m.last.pos), func(c candidate) bool { return c.last == m.last })
+		p.dropThrough(p.consumedThrough)
+	case leavesHole || s.recounts && p.consumedThrough > before:
 		s.rebuild(nil)
-	} else if p.consumedThrough > before {
+	case p.consumedThrough > before:
 		p.dropThrough(p.consumedThrough)
 	}
 }

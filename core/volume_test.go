@@ -312,3 +312,19 @@ func BenchmarkAMillionEventsInOnePartition(b *testing.B) {
 		})
 	}
 }
+
+func TestEachOfManyAnchorsKeepsItsDeadlineUnderKeepAll(t *testing.T) {
+	const anchors = 2000
+	for _, selection := range []string{`"selection":{"afterMatch":"keepAll"}`, keepEverything} {
+		s := newScript(t, planOver(`{"kind":"absence","ref":"b","afterRef":"a","forMs":5000,"child":$A}`, hour, selection))
+		s.send("c", 0, "{}") // It is never consumed, so that the anchors go from the middle of the stream.
+		var want []string
+		for range anchors {
+			s.sendEach("a")
+			want = append(want, fmt.Sprint("a", s.sent))
+		}
+		s.wantFirings(want...)
+		s.wantNotices()
+		s.wantNoReplay()
+	}
+}
