@@ -14,7 +14,7 @@ import (
 func TestScenarios(t *testing.T) {
 	t.Parallel()
 	acceptance.Run(t, acceptance.Platform{
-		Precision: time.Second, Shrink: onMoto(500, 100), Stride: onMoto(3, 1),
+		Precision: time.Second, BacklogDelay: 10 * time.Second, Shrink: onMoto(500, 100), Stride: onMoto(3, 1),
 		Start: func(t *testing.T, at time.Time) acceptance.Service {
 			s := stack.Deploy(t, stack.Options{Start: at, Edit: withEveryTool})
 			return acceptance.Service{Client: s.Client, Control: s, Race: func(first, then int) [2]bool { return race(s, first, then) }}

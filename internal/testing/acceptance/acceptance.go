@@ -47,6 +47,8 @@ type Platform struct {
 	Start func(t *testing.T, at time.Time) Service
 	// Precision is how soon after a deadline it is acted on.
 	Precision time.Duration
+	// BacklogDelay is for how long the last messages of a lane that was far behind may be held back.
+	BacklogDelay time.Duration
 	// Shrink divides the numbers of events, keys and triggers. It is at least 1.
 	Shrink int
 	// Stride is 1 to try each interleaving of two workers, 2 for every second call of each, and so on.

@@ -69,6 +69,7 @@ func (p Platform) absenceBehindQueue(t *testing.T) {
 	s.Skip(19 * time.Minute)
 	s.ResumeWork()
 	s.Settle()
+	s.Advance(p.BacklogDelay)
 	WantWoken(t, agent, "started-3")
 }
 
@@ -106,7 +107,9 @@ func (s Service) raceOverHalves(job, first, then int) (reached [2]bool) {
 	var both sync.WaitGroup
 	// The stamps put the evidence in one order, whichever half arrives first.
 	for name, age := range map[string]time.Duration{"approved": time.Millisecond, "built": 0} {
-		both.Go(func() { s.Post("/v1/events", Stamped(Job(name, job), s.Now().Add(-age))) })
+		// Their data lies in blobs, so the workers race over those too.
+		half := fmt.Sprintf(`{"name": %q, "eventId": "%[1]s-%d", "data": {"job": %[2]d, "log": "%05000d"}}`, name, job, 0)
+		both.Go(func() { s.Post("/v1/events", Stamped(half, s.Now().Add(-age))) })
 	}
 	both.Wait()
 	return s.Race(first, then)
