@@ -14,6 +14,9 @@ import (
 	"github.com/rouse/rouse/core/wording"
 )
 
+// CloudEventsPrefix, followed by a posted CloudEvent's source, is its serverId. Such a source needs no registration.
+const CloudEventsPrefix = "cloudevents:"
+
 // Source is a server that events come from.
 type Source struct {
 	ServerID string
@@ -73,7 +76,7 @@ func (p *parser) connect(e *element, c *Clause) *payload {
 }
 
 func (p *parser) namedSource(e *element, c *Clause) *EventType {
-	if p.env.Sources == nil {
+	if p.env.Sources == nil || strings.HasPrefix(c.ServerID, CloudEventsPrefix) {
 		return nil
 	}
 	i := slices.IndexFunc(p.env.Sources, func(s Source) bool { return s.ServerID == c.ServerID })

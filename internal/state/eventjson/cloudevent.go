@@ -5,11 +5,9 @@ import (
 	"mime"
 	"strings"
 
+	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/core/wording"
 )
-
-// cloudSource begins the serverId of a CloudEvent.
-const cloudSource = "cloudevents:"
 
 // cloudEvent reads the JSON format of CloudEvents 1.0. An ID is unique only
 // within its source, so the source becomes part of the event's identity.
@@ -22,7 +20,7 @@ func (p *parser) cloudEvent(e *Event) {
 			p.fail(name, "%s is missing; a CloudEvent needs id, source and type", name)
 		}
 	}
-	e.ID, e.Source = p.id(p.field("id")), cloudSource+p.id(p.field("source"))
+	e.ID, e.Source = p.id(p.field("id")), plan.CloudEventsPrefix+p.id(p.field("source"))
 	e.Name, e.Time = p.name(p.field("type")), p.instant(p.field("time"))
 	p.keepOthers(e, "specversion", "id", "source", "type", "time", "data", "data_base64")
 	switch data, encoded := p.field("data"), p.field("data_base64"); {

@@ -3,6 +3,7 @@ package eventjson
 import (
 	"strings"
 
+	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/core/wording"
 )
 
@@ -37,7 +38,7 @@ func (p *parser) nativeEvent(e *Event) {
 			p.arrival(e, m)
 		case "serverId":
 			// Any sender can name a CloudEvent's source, so a copy of such an event may too.
-			if p.origin == fromFile || strings.HasPrefix(m.raw, `"`+cloudSource) {
+			if p.origin == fromFile || strings.HasPrefix(m.raw, `"`+plan.CloudEventsPrefix) {
 				e.Source = p.id(m)
 			} else {
 				p.keep(m)

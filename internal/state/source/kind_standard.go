@@ -11,6 +11,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/tidwall/gjson"
 
+	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/core/wording"
 	"github.com/rouse/rouse/internal/platform/apperr"
 	"github.com/rouse/rouse/internal/state/eventjson"
@@ -83,7 +84,7 @@ func standardEvents(r *request) []lane.Event {
 	}
 	for i, e := range events {
 		if e.Source != "" {
-			eventjson.SetAttribute(&events[i], "source", strings.TrimPrefix(e.Source, "cloudevents:"))
+			eventjson.SetAttribute(&events[i], "source", strings.TrimPrefix(e.Source, plan.CloudEventsPrefix))
 		}
 		switch {
 		case e.ID != "" && e.Source == "":

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/rouse/rouse/core/plan"
 	"github.com/rouse/rouse/core/wording"
 	"github.com/rouse/rouse/internal/platform/apperr"
 	"github.com/rouse/rouse/internal/platform/kv"
@@ -14,7 +15,7 @@ import (
 )
 
 // reservedPrefixes start the serverId of events that Rouse makes itself, and of posted CloudEvents.
-var reservedPrefixes = []string{"rouse:", "cloudevents:", InletPrefix}
+var reservedPrefixes = []string{"rouse:", plan.CloudEventsPrefix, InletPrefix}
 
 // Settings are what a source's owner chooses.
 type Settings struct {

@@ -13,7 +13,7 @@ func (p Platform) formats(t *testing.T) {
 	const traceparent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
 	s := p.start(t)
 	agent := s.Agent("agent")
-	s.CreateTrigger(`{"events": [{"event": "file.made", "if": "event.attributes.subject == 'reports'"}],
+	s.CreateTrigger(`{"events": [{"event": "file.made", "serverId": "cloudevents:/files", "if": "event.attributes.subject == 'reports'"}],
 		"derivedEvent": {"name": "report.made", "contractVersion": "1"}}`)
 	s.CreateTrigger(`{"events": [{"event": "Scan Done"}, {"event": "report.made", "serverId": "rouse:derived"}], ` + toAgent + `}`)
 
@@ -25,6 +25,7 @@ func (p Platform) formats(t *testing.T) {
 	s.Advance(time.Second)
 	files := s.With("ce-specversion", "1.0").With("ce-source", "/files").With("ce-type", "file.made").With("Content-Type", "application/json")
 	files.With("ce-id", "1").With("ce-subject", "photos").Emit(`{"name": "cat.png"}`)
+	files.With("ce-id", "1").With("ce-subject", "reports").With("ce-source", "/drafts").Emit(`{"name": "draft.pdf"}`)
 	s.Settle()
 	WantWoken(t, agent)
 	files.With("ce-id", "2").With("ce-subject", "reports").With("traceparent", traceparent).Emit(`{"name": "report.pdf"}`)
