@@ -14,7 +14,7 @@ import (
 	"github.com/rouse/rouse/core/wording"
 )
 
-// CloudEventsPrefix, followed by a posted CloudEvent's source, is its serverId. Such a source needs no registration.
+// CloudEventsPrefix and a posted CloudEvent's source make up its serverId. Such a source needs no registration.
 const CloudEventsPrefix = "cloudevents:"
 
 // Source is a server that events come from.
